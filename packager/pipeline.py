@@ -140,7 +140,7 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
 
 def _decisions(plan: Plan, staged: Staged) -> Report:
     """An entry for every file of the source, so it is made after the steps that need the memory."""
-    repairs = [{"path": repair.path, "what": repair.what} for repair in staged.repairs]
+    repairs = [{"path": repair.path, "what": repair.what, "diff": repair.diff} for repair in staged.repairs]
     return Report(details=plan_details(plan, staged.accounts) | {"repairs": repairs})
 
 

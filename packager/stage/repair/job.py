@@ -8,7 +8,7 @@ import errno
 import hashlib
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -37,6 +37,8 @@ class Repair:
     what: str
     original: str = field(default="", compare=False)
     """SHA-256 of the file or member before the repair, by which a copy of a withheld file can still be known."""
+    diff: str = ""
+    """Unified-diff hunks of a change to text, without context."""
 
 
 class Unrepairable(Exception):
@@ -78,8 +80,8 @@ class Job:
     depth: int = 0
     repairs: list[Repair] = field(default_factory=list)
 
-    def note(self, what: str) -> None:
-        if (repair := Repair(self.path, what)) not in self.repairs[-16:]:
+    def note(self, what: str, diff: str = "") -> None:
+        if (repair := Repair(self.path, what, diff=diff)) not in self.repairs[-16:]:
             self.repairs.append(repair)
 
     def own_replacements(self) -> tuple[Replacement, ...]:
@@ -133,7 +135,7 @@ class Job:
                 latest = repaired
         if latest is not None:
             digest = _digest(source)
-            self.repairs = [Repair(entry.path, entry.what, entry.original or digest) for entry in self.repairs]
+            self.repairs = [replace(entry, original=entry.original or digest) for entry in self.repairs]
         return latest
 
     def _attempt(self, step: str, source: Stream) -> Stream | None:
