@@ -5,7 +5,6 @@ import os
 import pickle
 import pkgutil
 import queue
-import sys
 import threading
 import traceback
 from contextlib import suppress
@@ -32,8 +31,11 @@ def serve(warm_up: str) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     # Libraries print, and that must not land among the answers.
     os.dup2(2, 1)
+    # On Windows, loading a library such as NumPy hangs while a thread waits on descriptor 0 (numpy issue 24290).
+    inbox = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=_listen, args=(inbox, orders), daemon=True).start()
     # A block of rows is many thousands of containers with no cycle, which the default setting would walk over and over.
     gc.set_threshold(20_000)
     if warm_up:
@@ -51,11 +53,11 @@ def serve(warm_up: str) -> None:
         send(answers, answer)
 
 
-def _listen(orders: "queue.SimpleQueue[bytes]") -> None:
+def _listen(inbox: IO[bytes], orders: "queue.SimpleQueue[bytes]") -> None:
     """Ends the process with its parent, even in the middle of a task."""
     try:
         while True:
-            orders.put(receive(sys.stdin.buffer))
+            orders.put(receive(inbox))
     finally:
         os._exit(0)
 

@@ -1,5 +1,6 @@
-import ctypes
 import errno
+import faulthandler
+import itertools
 import os
 import time
 
@@ -11,11 +12,13 @@ from packager.workers.pool import ProcessWorkers
 
 def behave(item):
     if item == "crash":
-        ctypes.string_at(0)
+        faulthandler._sigsegv()
     if item == "hang":
-        ctypes.PyDLL(None).sleep(600)  # holds the interpreter, as native code may
+        sum(itertools.count())  # holds the interpreter, as native code may
     if item == "full":
         raise OSError(errno.ENOSPC, "No space left on device")
+    if item == "read":
+        return os.read(0, 1)
     print("noise on standard output")
     time.sleep(0.05)
     return item, os.getpid()
@@ -51,3 +54,8 @@ def test_an_exception_reaches_the_caller():
     with ProcessWorkers(1, 60) as workers, pytest.raises(OSError) as raised:
         run(workers, ["full"])
     assert raised.value.errno == errno.ENOSPC
+
+
+def test_a_library_that_touches_standard_input_neither_waits_nor_takes_an_order():
+    with ProcessWorkers(1, 60) as workers:
+        assert run(workers, ["read", "read"]) == [b"", b""]
