@@ -86,7 +86,7 @@ def assemble(
 ) -> tuple[Report, Draft | None]:
     """Stages, traces, describes and seals. It goes on past any fault that leaves the later steps meaningful."""
     # Tracing reads the source alone, so it need not wait for the bundle.
-    with workers.aside(tracer(project, plan, workers, cache)) as traces:
+    with workers.in_background(tracer(project, plan, workers, cache)) as traces:
         staged = stage_payload(project, _without_faulty(plan), staging, workers, cache)
         report = Report((*plan.findings, *staged.findings))
         rule_faults = [item for item in plan.findings if item.path.startswith("registries/")]

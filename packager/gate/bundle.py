@@ -61,7 +61,7 @@ class Gate:
         payload = [path for path in paths if path not in generated]
         without_data, sampled = self.options.without_data, is_sample(paths, reserved)
         search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, hashed)
-        with self.workers.aside(search) as searched:
+        with self.workers.in_background(search) as searched:
             digests, hashes = hashed.results(), hashed.sha256s()
             validated = self._validate_if_changed(root, entries, hashes)
             findings = [

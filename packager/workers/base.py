@@ -59,7 +59,7 @@ class Workers:
             yield result
 
     @contextmanager
-    def aside(self, step: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    def in_background(self, step: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
         """Runs a step beside the block, on the same workers. What is yielded waits for the step and gives its result.
 
         Leaving the block without that result ends the workers, since that is the only way to stop the step.

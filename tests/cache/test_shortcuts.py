@@ -84,9 +84,9 @@ def test_compiled_patterns_are_kept_only_if_built_in_and_survive_damage(tmp_path
     assert Matcher([b"b+c"], built_in=True).hits(b"aBbcd") == [(0, 4)]
 
 
-def test_a_step_aside_runs_beside_the_block_and_its_error_comes_with_its_result():
+def test_a_background_step_runs_beside_the_block_and_its_error_comes_with_its_result():
     met = threading.Barrier(2, timeout=60)
-    with Workers(2).aside(lambda: met.wait() / 0) as result:
+    with Workers(2).in_background(lambda: met.wait() / 0) as result:
         met.wait()
         with pytest.raises(ZeroDivisionError):
             result()
