@@ -141,11 +141,11 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
 def _decisions(plan: Plan, staged: Staged) -> Report:
     """An entry for every file of the source, so it is made after the steps that need the memory."""
     repairs = [{"path": repair.path, "what": repair.what, "diff": repair.diff} for repair in staged.repairs]
-    return Report(details=plan_details(plan, staged.accounts) | {"repairs": repairs})
+    return Report(details=plan_details(plan, staged.table_stats) | {"repairs": repairs})
 
 
 def _account(draft: Draft, out: Path) -> Iterator[str]:
-    files, tables = draft.manifest.files, draft.staged.accounts
+    files, tables = draft.manifest.files, draft.staged.table_stats
     if draft.plan.withheld or tables:
         rows, columns = sum(table.withheld for table in tables), sum(len(table.columns) for table in tables)
         amounts = [counted(len(draft.plan.withheld), "file"), counted(rows, "row"), counted(columns, "column")]

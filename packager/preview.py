@@ -13,7 +13,7 @@ from packager.plan.summary import plan_details
 from packager.registry.load import load_project
 from packager.registry.project import Project
 from packager.report import Report
-from packager.stage import account_rows
+from packager.stage import count_rows
 from packager.tables import TableError, open_table, table_format
 
 
@@ -24,10 +24,10 @@ def preview(root: Path, why: str | None, options: Options) -> Report:
     shown = plan if why is None else _narrowed(plan, project, why)
     unfiltered = [entry for entry in shown.files if entry.action is Action.SHIP and table_format(entry.path)]
     with options.workers(project.policy.limits) as workers:
-        accounted = account_rows(project, plan, workers)
+        accounted = count_rows(project, plan, workers)
         counts = workers.map(partial(_rows, project), unfiltered, label="Counting rows", size=lambda entry: entry.size)
         rows = {entry.path: count for entry, count in zip(unfiltered, counts, strict=True) if count is not None}
-    return Report((*plan.findings, *accounted.findings), details=plan_details(shown, accounted.accounts, rows))
+    return Report((*plan.findings, *accounted.findings), details=plan_details(shown, accounted.table_stats, rows))
 
 
 def _rows(project: Project, entry: PlannedFile) -> int | None:

@@ -13,7 +13,7 @@ from packager.benchmark.scripts import contract_files, contract_rows
 from packager.findings import Finding, Severity, did_you_mean, finding
 from packager.registry.project import Project
 from packager.registry.splits import Split, Splits
-from packager.stage.values import is_blank, value_key
+from packager.tables.values import is_blank, value_key
 from packager.wording import counted
 
 Json = dict[str, Any]

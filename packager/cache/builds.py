@@ -16,7 +16,7 @@ from packager.plan import Plan
 from packager.publish import is_exactly
 from packager.registry.project import Project
 from packager.report import Coverage, Report
-from packager.stage import Staged, TableAccount
+from packager.stage import Staged, TableStats
 from packager.stage.repair import Repair
 from packager.withheld import Traces
 
@@ -31,7 +31,7 @@ class _Built:
     coverage: tuple[Coverage, ...]
     notes: tuple[str, ...]
     details: dict[str, Any]
-    accounts: tuple[TableAccount, ...]
+    table_stats: tuple[TableStats, ...]
     repairs: tuple[Repair, ...]
 
 
@@ -58,14 +58,14 @@ class LastBuild:
             return None
         self._cache.spare_all()
         return Report(built.findings, built.coverage, built.notes, built.details), Staged(
-            (), built.accounts, built.repairs
+            (), built.table_stats, built.repairs
         )
 
     def keep(self, report: Report, staged: Staged, traces: Traces, staging: Path) -> None:
         if self._is_on and is_settled(report.findings) and (traces.inputs or not traces.folder):
             inputs = (_seal(staging), self._planned(), self._shipped(staged.source_digests), self._withheld(traces))
             told = (report.findings, report.coverage, report.notes, dict(report.details))
-            self._cache.put(self._key, _Built(*inputs, *told, staged.accounts, staged.repairs))
+            self._cache.put(self._key, _Built(*inputs, *told, staged.table_stats, staged.repairs))
 
     def _planned(self) -> str:
         digest = hashlib.sha256(ascii(self._plan.findings).encode())

@@ -30,7 +30,7 @@ def describe_bundle(
     """Returns every file that the bundle then holds."""
     files = [entry for entry in staged.files if entry.path not in layout.USERS_OWN]
     benchmark = describe_benchmark(project, plan, root, workers)
-    registry = public_registry(project, plan, staged.accounts)
+    registry = public_registry(project, plan, staged.table_stats)
     generated = [
         *benchmark.files,
         Generated(layout.ASSET_REGISTRY, json_bytes(registry), "What is withheld, and the way to get access."),

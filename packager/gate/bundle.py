@@ -19,6 +19,8 @@ from packager.gate.drafts import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.remembered import sweep_changed
 from packager.gate.reminders import with_credited_sources_as_notes
+from packager.gate.row_policy import row_policy_findings
+from packager.gate.small_counts import small_counts
 from packager.gate.sweep import read_options, sweep_files
 from packager.gate.waivers import waived
 from packager.listing import Listed, Node, listing
@@ -29,9 +31,8 @@ from packager.report import Coverage, Report
 from packager.seal.digests import Digests
 from packager.seal.unpack import OpenBundle
 from packager.seal.verify import compare
-from packager.stage import row_policy_findings
 from packager.validation import validate_file
-from packager.withheld import Traces, small_counts
+from packager.withheld import Traces
 from packager.workers import Workers
 
 _Placed = TypeVar("_Placed", Finding, Coverage)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 from packager.plan.types import Plan
 
 if TYPE_CHECKING:
-    from packager.stage.accounts import TableAccount
+    from packager.stage.filter_stats import TableStats
 
 
 class FileDetails(TypedDict):
@@ -24,7 +24,7 @@ class FileDetails(TypedDict):
 
 
 def plan_details(
-    plan: Plan, accounts: Iterable["TableAccount"], rows: Mapping[str, int] | None = None
+    plan: Plan, accounts: Iterable["TableStats"], rows: Mapping[str, int] | None = None
 ) -> dict[str, object]:
     """`rows` counts the tables that no rule filters."""
     filtered = {account.path: account for account in accounts}

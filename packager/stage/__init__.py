@@ -1,20 +1,18 @@
-"""Turns a plan into the payload: rows and columns filtered, metadata repaired, and an account of what was removed."""
+"""Turns a plan into the payload: rows and columns filtered, metadata repaired, and counts of what was removed."""
 
-from packager.stage.accounts import AssetAccount, AssetShare, TableAccount, asset_account
-from packager.stage.judge import JudgedRow, judged_rows, removing_assets
-from packager.stage.payload import Staged, account_rows, stage_payload
-from packager.stage.recheck import row_policy_findings
+from packager.stage.filter_stats import AssetAccount, AssetShare, TableStats, asset_account
+from packager.stage.payload import Staged, count_rows, stage_payload
+from packager.stage.row_filter import JudgedRow, judged_rows, removing_assets
 
 __all__ = [
     "AssetAccount",
     "AssetShare",
     "JudgedRow",
     "Staged",
-    "TableAccount",
-    "account_rows",
+    "TableStats",
     "asset_account",
+    "count_rows",
     "judged_rows",
     "removing_assets",
-    "row_policy_findings",
     "stage_payload",
 ]

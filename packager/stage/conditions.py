@@ -15,9 +15,9 @@ from typing import Any
 
 from packager.registry.base import Key
 from packager.registry.where import Where, compiled_pattern
-from packager.stage.values import is_blank, list_items, other_spellings, text_of, value_key
 from packager.tables import Block, TableError
 from packager.tables.columns import Labelled, Shifted, fits_windows_1252, is_undecoded, leaves, shown
+from packager.tables.values import is_blank, list_items, other_spellings, text_of, value_key
 
 KEEP, MISSING, MATCH = 0, 1, 2
 

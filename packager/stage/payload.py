@@ -13,13 +13,13 @@ from packager.findings import Finding
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
 from packager.seal.manifest import FileEntry
-from packager.stage.accounts import TableAccount
-from packager.stage.judge import Rulebook, Tally, removed_columns
+from packager.stage.filter_stats import TableStats
 from packager.stage.remembered import FilteredTables, Written
 from packager.stage.repair import Repair, repair
-from packager.stage.review import account, review
+from packager.stage.row_filter import CompiledRules, Tally, removed_columns
+from packager.stage.rule_diagnostics import rule_findings, stats_of
+from packager.stage.scan import FilterResult, filter_tables
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
-from packager.stage.survey import Outcome, survey
 from packager.tables import TableError
 from packager.workers import Workers
 
@@ -33,7 +33,7 @@ class Staged:
     """If the findings hold an error, files may be absent from the staging folder."""
 
     findings: tuple[Finding, ...] = ()
-    accounts: tuple[TableAccount, ...] = ()
+    table_stats: tuple[TableStats, ...] = ()
     """One for each table that ships under a rule, by path."""
     repairs: tuple[Repair, ...] = ()
     source_digests: Mapping[str, str] = field(default_factory=dict)
@@ -42,45 +42,47 @@ class Staged:
     """What was written, by path."""
 
 
-def account_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
-    """The findings and accounts that staging would give, with nothing written."""
-    rules = Rulebook(project)
-    return _accounted(rules, plan, survey(rules, _ruled(plan), workers))
+def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
+    """The findings and counts that staging would give, with nothing written."""
+    rules = CompiledRules(project)
+    return _counted(rules, plan, filter_tables(rules, _ruled(plan), workers))
 
 
 def stage_payload(project: Project, plan: Plan, target: Path, workers: Workers, cache: Cache | None = None) -> Staged:
-    rules, shipped, ruled = Rulebook(project), plan.shipped, _ruled(plan)
+    rules, shipped, ruled = CompiledRules(project), plan.shipped, _ruled(plan)
     _make_folders(target, shipped)
     cache = cache or Cache()
     remembered = FilteredTables(cache, project, ruled, target, workers.jobs)
     with TemporaryDirectory(prefix=".pieces-", dir=target) as scratch:
-        outcomes = survey(
+        outcomes = filter_tables(
             rules, [entry for entry in ruled if entry.path not in remembered.known], workers, Path(scratch)
         )
         sound = [outcome for outcome in outcomes if outcome.entry.ships and not outcome.fault]
         sources = contents_of([outcome.entry for outcome in sound], workers.jobs, cache)
-        tables = [_Judged(o.entry, o.stamp, o.pieces, sha256) for o, sha256 in zip(sound, sources, strict=True)]
+        tables = [_Filtered(o.entry, o.stamp, o.pieces, sha256) for o, sha256 in zip(sound, sources, strict=True)]
         copies = [entry for entry in shipped if not entry.row_rules and not entry.column_rules]
         batches = [*_batches(tables), *_batches(copies)]
         results = list(workers.map(_StageBatch(rules, str(target)), batches, label="Staging", size=_bytes_of))
     remembered.keep(list(_finished(outcomes, results)))
     for entry in ruled:
         if known := remembered.known.get(entry.path):
-            outcomes.append(Outcome(entry, known.tally))
+            outcomes.append(FilterResult(entry, known.tally))
             if (was := known.written).file:
                 results.append(Staged((), (), tuple(was.repairs), {entry.path: was.source_sha256}, (was.file,)))
-    counted = _accounted(rules, plan, sorted(outcomes, key=lambda outcome: outcome.entry.path))
+    counted = _counted(rules, plan, sorted(outcomes, key=lambda outcome: outcome.entry.path))
     return Staged(
         counted.findings + tuple(item for result in results for item in result.findings),
-        counted.accounts,
+        counted.table_stats,
         tuple(sorted((item for result in results for item in result.repairs), key=lambda item: item.path)),
         dict(sorted(pair for result in results for pair in result.source_digests.items())),
         tuple(sorted((item for result in results for item in result.files), key=lambda item: item.path)),
     )
 
 
-def _finished(outcomes: Sequence[Outcome], results: Sequence[Staged]) -> Iterator[tuple[PlannedFile, Tally, Written]]:
-    """The tables that were judged, and written if they ship, without a fault."""
+def _finished(
+    outcomes: Sequence[FilterResult], results: Sequence[Staged]
+) -> Iterator[tuple[PlannedFile, Tally, Written]]:
+    """The tables that were filtered, and written if they ship, without a fault."""
     written = {file.path: (file, result) for result in results for file in result.files}
     for outcome in (outcome for outcome in outcomes if not outcome.fault):
         path = outcome.entry.path
@@ -96,9 +98,9 @@ def _ruled(plan: Plan) -> list[PlannedFile]:
     return [entry for entry in plan.files if entry.row_rules or entry.column_rules]
 
 
-def _accounted(rules: Rulebook, plan: Plan, outcomes: Sequence[Outcome]) -> Staged:
-    accounts = (account(rules.project, outcome) for outcome in outcomes if outcome.entry.ships and not outcome.fault)
-    return Staged(tuple(review(rules, plan, outcomes)), tuple(accounts))
+def _counted(rules: CompiledRules, plan: Plan, outcomes: Sequence[FilterResult]) -> Staged:
+    stats = (stats_of(rules.project, outcome) for outcome in outcomes if outcome.entry.ships and not outcome.fault)
+    return Staged(tuple(rule_findings(rules, plan, outcomes)), tuple(stats))
 
 
 def _make_folders(target: Path, entries: Sequence[PlannedFile]) -> None:
@@ -110,7 +112,7 @@ def _make_folders(target: Path, entries: Sequence[PlannedFile]) -> None:
 
 
 @dataclass(frozen=True)
-class _Judged:
+class _Filtered:
     entry: PlannedFile
     stamp: Stamp
     pieces: Sequence[Path]
@@ -118,11 +120,11 @@ class _Judged:
     """Empty if the source could not be hashed."""
 
 
-Job = PlannedFile | _Judged
+Job = PlannedFile | _Filtered
 
 
 def _entry_of(job: Job) -> PlannedFile:
-    return job.entry if isinstance(job, _Judged) else job
+    return job.entry if isinstance(job, _Filtered) else job
 
 
 def _bytes_of(batch: Sequence[Job]) -> int:
@@ -144,7 +146,7 @@ def _batches(jobs: Sequence[Job]) -> Iterator[list[Job]]:
 
 @dataclass(frozen=True)
 class _StageBatch:
-    rules: Rulebook
+    rules: CompiledRules
     target: str
 
     def __call__(self, batch: Sequence[Job]) -> Staged:
@@ -154,7 +156,7 @@ class _StageBatch:
             entry = _entry_of(job)
             staged = f"{self.target}/{entry.path}"
             try:
-                digest, head = self._assemble(job, Path(staged)) if isinstance(job, _Judged) else _copy(entry, staged)
+                digest, head = self._assemble(job, Path(staged)) if isinstance(job, _Filtered) else _copy(entry, staged)
             except TableError as fault:
                 findings.append(fault.finding(entry.path))
             except (OSError, SourceChanged) as fault:
@@ -162,7 +164,7 @@ class _StageBatch:
             else:
                 digests[entry.path] = digest
                 repairs += (own := repair(staged, entry.path, head, project.identity, project.policy.limits))
-                is_copy = not own and not isinstance(job, _Judged)
+                is_copy = not own and not isinstance(job, _Filtered)
                 files.append(
                     FileEntry(entry.path, entry.size, digest) if is_copy else _hashed(entry.path, Path(staged))
                 )
@@ -171,16 +173,16 @@ class _StageBatch:
             Path(staged).unlink(missing_ok=True)
         return Staged(tuple(findings), (), tuple(repairs), digests, tuple(files))
 
-    def _assemble(self, judged: _Judged, staged: Path) -> tuple[str, bytes]:
-        entry = judged.entry
-        if stamp(entry) != judged.stamp:
+    def _assemble(self, filtered: _Filtered, staged: Path) -> tuple[str, bytes]:
+        entry = filtered.entry
+        if stamp(entry) != filtered.stamp:
             raise SourceChanged
         with self.rules.open(entry) as table:
-            table.assemble(judged.pieces, staged, removed_columns(self.rules.project, entry))
-        if stamp(entry) != judged.stamp:
+            table.assemble(filtered.pieces, staged, removed_columns(self.rules.project, entry))
+        if stamp(entry) != filtered.stamp:
             raise SourceChanged
         with staged.open("rb") as stream:
-            return judged.source_sha256 or read_still(entry, judged.stamp, len), stream.read(_HEAD_BYTES)
+            return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES)
 
 
 def _hashed(path: str, file: Path) -> FileEntry:

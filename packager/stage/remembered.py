@@ -13,8 +13,8 @@ from packager.registry.base import Key
 from packager.registry.project import Project
 from packager.seal.manifest import FileEntry
 from packager.stage.conditions import Notes
-from packager.stage.judge import Marks, Tally
 from packager.stage.repair import Repair
+from packager.stage.row_filter import Marks, Tally
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from pathlib import Path
 from packager.findings import did_you_mean
 from packager.registry.limits import Limits
 from packager.registry.project import Project
-from packager.stage.values import other_spellings, texts_of, value_key
 from packager.tables import TableError, open_table, table_format
 from packager.tables.base import BLOCK_BYTES
 from packager.tables.columns import is_undecoded, shown
 from packager.tables.dialect import split_lines
 from packager.tables.streams import Lines, Source, decoded
+from packager.tables.values import other_spellings, texts_of, value_key
 
 
 def locate(project: Project, name: str) -> Path | None:

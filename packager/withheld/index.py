@@ -18,7 +18,7 @@ from packager.detect.restricted.words import Array, mix
 from packager.findings import Finding, finding
 from packager.registry.project import Project
 from packager.version import __version__
-from packager.withheld.harvest import FILE_NAMES, columns_of
+from packager.withheld.fingerprints import FILE_NAMES, columns_of
 from packager.withheld.passage_index import index_passages, records_of
 
 _IDLE_SECONDS = 6 * 3600

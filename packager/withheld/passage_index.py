@@ -8,7 +8,7 @@ import numpy as np
 from packager.detect.restricted.passages import LAST_IS_DISTINCTIVE
 from packager.detect.restricted.store import DISTINCTIVE, STOCK, STRUCTURE, Store, add_to_sieve, empty_sieve
 from packager.detect.restricted.words import RUN, Array, mix
-from packager.withheld.harvest import TextKind
+from packager.withheld.fingerprints import TextKind
 from packager.withheld.structure import covered
 
 STOCK_CASES = 5

@@ -1,4 +1,4 @@
-"""Reads withheld files as shipped ones are read, and hands their content to a harvest."""
+"""Reads withheld files as shipped ones are read, and hands their content to a fingerprint writer."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ from packager.findings import Finding, finding
 from packager.formats.pieces import Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
 from packager.plan.types import RuleRef
 from packager.registry.project import Project
-from packager.withheld.harvest import FILE_NAMES, Harvest, TextKind
+from packager.withheld.fingerprints import FILE_NAMES, FingerprintWriter, TextKind
 from packager.withheld.inventory import Absence, located
 from packager.withheld.names import Names, tokens_of
 
@@ -41,7 +41,7 @@ _JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{"])')
 
 
 @dataclass
-class Outcome:
+class TraceResult:
     """What one worker learnt beside the fingerprints."""
 
     shard: Path | None = None
@@ -76,8 +76,8 @@ def unread(path: str, message: str, location: str = "") -> Finding:
 class FileReader:
     """For the files of one asset."""
 
-    def __init__(self, project: Project, asset: int, harvest: Harvest, outcome: Outcome) -> None:
-        self.asset, self.harvest, self.outcome = asset, harvest, outcome
+    def __init__(self, project: Project, asset: int, writer: FingerprintWriter, result: TraceResult) -> None:
+        self.asset, self.writer, self.result = asset, writer, result
         self._declared, self._limits = project.assets[asset], project.policy.limits
         self._names, self._anywhere = Names(project, asset), Column(asset, "")
         self._spellings = {name: spellings(name) for name in (*self._declared.identifiers, *self._declared.texts)}
@@ -95,7 +95,7 @@ class FileReader:
         is_plain = False
         for piece in self._noting_unread_columns(pieces) if self._declared.identifiers else pieces:
             if isinstance(piece, Unread):
-                self.outcome.findings.append(unread(piece.path, piece.message, piece.location))
+                self.result.findings.append(unread(piece.path, piece.message, piece.location))
             elif isinstance(piece, Cells):
                 self._cells(piece, counted)
             elif isinstance(piece, File):
@@ -116,7 +116,7 @@ class FileReader:
                 self._text(piece, is_table=any((piece.path, name) in counted for name in self._text_columns))
                 with_text.add(piece.path)
         for member in sorted(with_text) if self._declared.identifiers else ():
-            self.harvest.name_tokens(self.harvest.source(self.asset, member), tokens_of(member))
+            self.writer.name_tokens(self.writer.source(self.asset, member), tokens_of(member))
 
     def _noting_unread_columns(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
         """Another table may have the column too, and then nothing else would tell that this one's ids are unknown."""
@@ -131,7 +131,7 @@ class FileReader:
             elif isinstance(piece, File) and piece.reader in _WITHOUT_COLUMNS and piece.path not in read:
                 for name in sorted(mentioned.pop(piece.path, ())):
                     message = f"This withheld file seems to have a column `{name}`, whose values were not collected."
-                    self.outcome.findings.append(
+                    self.result.findings.append(
                         finding("restricted.unread_column", _inside(piece.path), message, origin=piece.path)
                     )
             yield piece
@@ -141,24 +141,24 @@ class FileReader:
         for key, value in re.findall(r"(?:^|/)([^/=]+)=([^/]+)(?=/)", path) if "=" in path else ():
             for name in self._declared.identifiers:
                 if key.casefold() in self._spellings[name] and value != "__HIVE_DEFAULT_PARTITION__":
-                    self.outcome.columns.add(column := Column(self.asset, name))
-                    self.harvest.identifiers(column, self.harvest.source(self.asset, path), [0], [unquote(value)])
+                    self.result.columns.add(column := Column(self.asset, name))
+                    self.writer.identifiers(column, self.writer.source(self.asset, path), [0], [unquote(value)])
         if self._names.wanted and (found := self._names.identifiers(path)):
             column = Column(self.asset, FILE_NAMES)
-            self.outcome.columns.add(column)
-            self.harvest.identifiers(column, self.harvest.source(self.asset, path), [0] * len(found), found)
+            self.result.columns.add(column)
+            self.writer.identifiers(column, self.writer.source(self.asset, path), [0] * len(found), found)
 
     def _file(self, file: File, undecoded: Iterable[bytes], *, is_member: bool) -> None:
         if file.boilerplate:
             return
-        source = self.harvest.source(self.asset, file.path)
+        source = self.writer.source(self.asset, file.path)
         is_part = is_member and (file.inner or _is_part_of_document(file.path))
         smallest = _SMALLEST_PART if is_part else _SMALLEST_MEMBER if is_member else 0
         if file.sha256 not in _BLANK and file.size >= smallest:
-            self.harvest.copy(source, file.sha256)
+            self.writer.copy(source, file.sha256)
         # In a format that a reader knows, the bytes that it did not decode are the format's own.
         for data in undecoded if file.reader == "bytes" else ():
-            self.harvest.text(data, TextKind.DOCUMENT, self._anywhere, source)
+            self.writer.text(data, TextKind.DOCUMENT, self._anywhere, source)
         if is_member and not is_part and self._names.wanted:
             self.name(file.path)
 
@@ -166,23 +166,23 @@ class FileReader:
         from packager.detect.pictures import thumbprint
 
         if found := thumbprint(picture.load()):
-            self.harvest.picture(self.harvest.source(self.asset, picture.path), found)
+            self.writer.picture(self.writer.source(self.asset, picture.path), found)
         return found is not None
 
     def _text(self, text: Text, *, is_table: bool) -> None:
-        data, source = text.data[text.lead :], self.harvest.source(self.asset, text.path)
+        data, source = text.data[text.lead :], self.writer.source(self.asset, text.path)
         kind = TextKind.ROWS if is_table or text.kind is Kind.ROWS or _JSON.match(data) else TextKind.DOCUMENT
         # A format's own field, such as DICOM's `PatientID`, can be named as a column is.
         for name in self._declared.identifiers if text.kind is Kind.FIELD else ():
             if name.casefold() == text.field.casefold():
-                self.outcome.columns.add(Column(self.asset, name))
-                self.harvest.identifiers(Column(self.asset, name), source, [0], [data.decode(errors="replace")])
+                self.result.columns.add(Column(self.asset, name))
+                self.writer.identifiers(Column(self.asset, name), source, [0], [data.decode(errors="replace")])
         if b"\0" in data:
-            self.harvest.text(narrowed(data).joined(), kind, self._anywhere, source)
-        self.harvest.text(unescape(data), kind, self._anywhere, source)
+            self.writer.text(narrowed(data).joined(), kind, self._anywhere, source)
+        self.writer.text(unescape(data), kind, self._anywhere, source)
 
     def _cells(self, cells: Cells, counted: Counter[tuple[str, str]]) -> None:
-        source = self.harvest.source(self.asset, cells.path)
+        source = self.writer.source(self.asset, cells.path)
         before = counted[cells.path, cells.column]
         counted[cells.path, cells.column] += len(cells.values)
         rows = range(-before - 1, -before - 1 - len(cells.values), -1)
@@ -190,11 +190,11 @@ class FileReader:
             if cells.column not in spelt:
                 continue
             column = Column(self.asset, name)
-            self.outcome.columns.add(column)
+            self.result.columns.add(column)
             if name in self._declared.identifiers:
-                self.harvest.identifiers(column, source, rows, cells.values)
+                self.writer.identifiers(column, source, rows, cells.values)
             for row, value in zip(rows, cells.values, strict=True) if name in self._declared.texts else ():
-                self.harvest.text(as_bytes(value), TextKind.DECLARED, column, source, row)
+                self.writer.text(as_bytes(value), TextKind.DECLARED, column, source, row)
 
 
 def _texts_in_binary(data: bytes) -> Iterator[bytes]:

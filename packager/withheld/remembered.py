@@ -11,7 +11,7 @@ from packager.findings import Finding
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
 from packager.withheld.index import is_sound
-from packager.withheld.reading import Outcome
+from packager.withheld.reading import TraceResult
 
 _LARGEST_SHARD = 32 * 10**6
 
@@ -20,7 +20,7 @@ _LARGEST_SHARD = 32 * 10**6
 class Fingerprinted:
     digest: str
     """Names the store's folder."""
-    outcomes: list[Outcome]
+    outcomes: list[TraceResult]
     shared: list[Finding]
     inputs: str = ""
     """Stands for every byte and rule that it was made from. Empty if those are not known for sure."""
@@ -28,7 +28,7 @@ class Fingerprinted:
 
 @dataclass(frozen=True)
 class _Shard:
-    outcome: Outcome
+    outcome: TraceResult
     files: dict[str, bytes]
 
 
@@ -55,7 +55,7 @@ class Remembered:
             self._cache.put(self._store_key, plain)
         return made
 
-    def shard(self, lot: Sequence[PlannedFile], work: Path) -> Outcome | None:
+    def shard(self, lot: Sequence[PlannedFile], work: Path) -> TraceResult | None:
         known = self._cache.get(self._key("shard", lot), _Shard) if self._is_on else None
         if known is None:
             return None
@@ -64,7 +64,7 @@ class Remembered:
             (folder / Path(name).name).write_bytes(data)
         return replace(known.outcome, shard=folder)
 
-    def keep_shard(self, lot: Sequence[PlannedFile], outcome: Outcome) -> None:
+    def keep_shard(self, lot: Sequence[PlannedFile], outcome: TraceResult) -> None:
         """For each lot that was just read. Nothing is kept of one that is no longer what was hashed."""
         if not self._is_on:
             return
@@ -83,5 +83,5 @@ class Remembered:
         return self._cache.key(kind, self._rules, self._scrubbed, decided)
 
 
-def _is_settled(outcome: Outcome) -> bool:
+def _is_settled(outcome: TraceResult) -> bool:
     return is_settled(outcome.findings) and not outcome.absent and not outcome.lost

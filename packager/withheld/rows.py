@@ -1,4 +1,4 @@
-"""Hands the withheld rows and removed columns of a table to a harvest."""
+"""Hands the withheld rows and removed columns of a table to a fingerprint writer."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,12 +14,12 @@ from packager.detect.restricted.words import RUN, as_bytes
 from packager.formats.pieces import File, ReadOptions
 from packager.plan.types import PlannedFile
 from packager.registry.limits import Limits
-from packager.stage.judge import Judge, Rulebook, removing_assets
-from packager.stage.values import texts_of
+from packager.stage.row_filter import CompiledRules, RowFilter, removing_assets
 from packager.tables import WHOLE, Block, Row, Span, Table, table_format
 from packager.tables.columns import leaves
-from packager.withheld.harvest import Harvest, TextKind
-from packager.withheld.reading import FileReader, Outcome
+from packager.tables.values import texts_of
+from packager.withheld.fingerprints import FingerprintWriter, TextKind
+from packager.withheld.reading import FileReader, TraceResult
 
 _IS_ZERO = bytes([1]) + bytes(255)
 _SMALLEST_EMBEDDED = 64
@@ -28,9 +28,13 @@ _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{60}")
 
 class RowReader:
     def __init__(
-        self, rules: Rulebook, harvest: Harvest, outcome: Outcome, file_reader: Callable[[int], FileReader]
+        self,
+        rules: CompiledRules,
+        writer: FingerprintWriter,
+        result: TraceResult,
+        file_reader: Callable[[int], FileReader],
     ) -> None:
-        self.rules, self.harvest, self.outcome, self.file_reader = rules, harvest, outcome, file_reader
+        self.rules, self.writer, self.result, self.file_reader = rules, writer, result, file_reader
         self.project = rules.project
 
     def ruled(self, entry: PlannedFile, span: Span | None = None) -> int:
@@ -46,10 +50,10 @@ class RowReader:
         names = sorted({*shipped, *embedded, *(name for index in assets for name in self._declared(index))})
         removing = {name: removing_assets(project, entry, name) for name in names}
         with self.rules.open(entry, names) as table:
-            judge, first = Judge(self.rules, entry, table), 1
+            row_filter, first = RowFilter(self.rules, entry, table), 1
             present = [name for name in names if table.has(name) is not False]
             encoded = span is None and encodes_files(entry, project.policy.limits)
-            for block, verdicts, by_asset in judge.blocks(
+            for block, verdicts, by_asset in row_filter.blocks(
                 span or WHOLE, [*present, *(table.columns if encoded else ())]
             ):
                 for index in assets if encoded else ():
@@ -65,19 +69,21 @@ class RowReader:
                         if name in embedded:
                             self._embedded(index, entry.path, zip(rows, withheld, strict=True))
                 for name in sorted(shipped):
-                    self.harvest.kept(name, list(compress(values[name], verdicts.translate(_IS_ZERO))))
+                    self.writer.kept(name, list(compress(values[name], verdicts.translate(_IS_ZERO))))
                 first += block.count
             if not (span and span.start):
                 self._note_headers(table)
-        self.outcome.matched_rows.update(ref for ref, rows in judge.tally.by_rule.items() if rows)
-        self.outcome.matched_columns.update(
-            (ref.asset, name) for ref in entry.column_rules for name in judge.tally.columns
+        self.result.matched_rows.update(ref for ref, rows in row_filter.tally.by_rule.items() if rows)
+        self.result.matched_columns.update(
+            (ref.asset, name) for ref in entry.column_rules for name in row_filter.tally.columns
         )
-        takers = [ref.asset for ref, rows in judge.tally.by_rule.items() if rows]
-        takers += [index for name in sorted(judge.tally.columns) for index in removing_assets(project, entry, name)]
+        takers = [ref.asset for ref, rows in row_filter.tally.by_rule.items() if rows]
+        takers += [
+            index for name in sorted(row_filter.tally.columns) for index in removing_assets(project, entry, name)
+        ]
         if takers and not entry.assets:
-            self.outcome.filtered[entry.path] = min(takers)
-        return judge.tally.rows
+            self.result.filtered[entry.path] = min(takers)
+        return row_filter.tally.rows
 
     def whole(self, entry: PlannedFile) -> bool:
         """A withheld table: its declared columns, and every other cell that is long enough to be quoted.
@@ -85,7 +91,7 @@ class RowReader:
         False for a CSV file whose header has none of those columns, which may yet stand on a later line.
         """
         names = sorted({name for index in entry.assets for name in self._declared(index)})
-        anywhere, source = Column(entry.assets[0], ""), self.harvest.source(entry.assets[0], entry.path)
+        anywhere, source = Column(entry.assets[0], ""), self.writer.source(entry.assets[0], entry.path)
         texts = {name for index in entry.assets for name in self.project.assets[index].texts}
         with self.rules.open(entry, names) as table:
             first, paths = 1, table.column_paths()
@@ -102,7 +108,7 @@ class RowReader:
                     declared = ["\n".join(texts_of(values[name][offset])) for name in texts]
                     for text in (*_long_texts(row), *_short_phrases(row)):
                         if text not in declared:
-                            self.harvest.text(as_bytes(text), TextKind.CELL, anywhere, source, first + offset)
+                            self.writer.text(as_bytes(text), TextKind.CELL, anywhere, source, first + offset)
                 first += block.count
             self._note_headers(table)
             return not table.dialect.delimiter or any(alike.values())
@@ -112,16 +118,16 @@ class RowReader:
         return list(dict.fromkeys((*asset.identifiers, *asset.texts)))
 
     def _note_headers(self, table: Table) -> None:
-        self.outcome.headers.update(table.column_paths()[:500])
+        self.result.headers.update(table.column_paths()[:500])
 
     def _values(self, column: Column, path: str, rows: Sequence[int], values: Sequence[Any]) -> None:
-        self.outcome.columns.add(column)
-        asset, source = self.project.assets[column.asset], self.harvest.source(column.asset, path)
+        self.result.columns.add(column)
+        asset, source = self.project.assets[column.asset], self.writer.source(column.asset, path)
         if column.name in asset.identifiers:
-            self.harvest.identifiers(column, source, rows, values)
+            self.writer.identifiers(column, source, rows, values)
         for row, value in zip(rows, values, strict=True) if column.name in asset.texts else ():
             if value is not None:
-                self.harvest.text(as_bytes("\n".join(texts_of(value))), TextKind.DECLARED, column, source, row)
+                self.writer.text(as_bytes("\n".join(texts_of(value))), TextKind.DECLARED, column, source, row)
 
     def _embedded(self, asset: int, path: str, values: Iterable[tuple[int, Any]]) -> None:
         """Files in the cells of withheld rows, as image datasets store their pictures."""

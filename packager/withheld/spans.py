@@ -11,10 +11,10 @@ import numpy as np
 
 from packager.detect.restricted.store import TYPES
 from packager.plan.types import PlannedFile
-from packager.stage.judge import Rulebook
+from packager.stage.row_filter import CompiledRules
 from packager.tables import Span, TableError, table_format
-from packager.withheld.harvest import Harvest
-from packager.withheld.reading import FileReader, Outcome
+from packager.withheld.fingerprints import FingerprintWriter
+from packager.withheld.reading import FileReader, TraceResult
 from packager.withheld.rows import RowReader, encodes_files
 from packager.workers import Workers
 
@@ -25,11 +25,11 @@ _LABEL = "Tracing withheld data"
 @dataclass(frozen=True)
 class _Traced:
     shard: Path
-    outcome: Outcome
+    result: TraceResult
     rows: int
 
 
-def trace_in_spans(rules: Rulebook, entry: PlannedFile, work: Path, workers: Workers) -> Outcome | None:
+def trace_in_spans(rules: CompiledRules, entry: PlannedFile, work: Path, workers: Workers) -> TraceResult | None:
     """None for any other file, and after any fault, which a reading in one piece then reports."""
     if entry.assets or entry.size < 2 * SPAN_BYTES or table_format(entry.path) not in ("jsonl", "json"):
         return None
@@ -40,7 +40,7 @@ def trace_in_spans(rules: Rulebook, entry: PlannedFile, work: Path, workers: Wor
     return _joined(sound) if sound and len(sound) == len(parts) else None
 
 
-def _spans(rules: Rulebook, entry: PlannedFile) -> list[Span]:
+def _spans(rules: CompiledRules, entry: PlannedFile) -> list[Span]:
     """A file in a cell is named after its row, whose number a span does not know."""
     with suppress(TableError, OSError), rules.open(entry) as table:
         if table.format == "jsonl" and not encodes_files(entry, rules.project.policy.limits):
@@ -48,19 +48,19 @@ def _spans(rules: Rulebook, entry: PlannedFile) -> list[Span]:
     return []
 
 
-def _trace(rules: Rulebook, entry: PlannedFile, work: Path, span: Span) -> _Traced | None:
+def _trace(rules: CompiledRules, entry: PlannedFile, work: Path, span: Span) -> _Traced | None:
     shard = Path(tempfile.mkdtemp(dir=work)) / "shard"
-    harvest, outcome = Harvest(shard, rules.project.assets), Outcome(shard)
-    file_reader = partial(FileReader, rules.project, harvest=harvest, outcome=outcome)
+    writer, result = FingerprintWriter(shard, rules.project.assets), TraceResult(shard)
+    file_reader = partial(FileReader, rules.project, writer=writer, result=result)
     try:
-        rows = RowReader(rules, harvest, outcome, file_reader).ruled(entry, span)
+        rows = RowReader(rules, writer, result, file_reader).ruled(entry, span)
     except (TableError, OSError):
         return None
-    harvest.close()
-    return _Traced(shard, outcome, rows)
+    writer.close()
+    return _Traced(shard, result, rows)
 
 
-def _joined(parts: list[_Traced]) -> Outcome:
+def _joined(parts: list[_Traced]) -> TraceResult:
     first, rows = parts[0], parts[0].rows
     for part in parts[1:]:
         for file in sorted(part.shard.iterdir()):
@@ -73,9 +73,9 @@ def _joined(parts: list[_Traced]) -> Outcome:
                     shutil.copyfileobj(stream, joined, 1 << 20)
             file.unlink()
         rows += part.rows
-        for path, asset in part.outcome.filtered.items():
-            first.outcome.filtered[path] = min(asset, first.outcome.filtered.get(path, asset))
-        first.outcome.columns |= part.outcome.columns
-        first.outcome.matched_rows |= part.outcome.matched_rows
-        first.outcome.matched_columns |= part.outcome.matched_columns
-    return first.outcome
+        for path, asset in part.result.filtered.items():
+            first.result.filtered[path] = min(asset, first.result.filtered.get(path, asset))
+        first.result.columns |= part.result.columns
+        first.result.matched_rows |= part.result.matched_rows
+        first.result.matched_columns |= part.result.matched_columns
+    return first.result

@@ -14,12 +14,12 @@ from packager.findings import Finding, did_you_mean
 from packager.formats.pieces import ReadOptions
 from packager.plan.types import Plan, PlannedFile, RuleRef
 from packager.registry.project import Project
-from packager.withheld.account import digest_findings
 from packager.withheld.inventory import Absence, absence_findings, inventory
+from packager.withheld.public_registry import digest_findings
 from packager.workers import Workers
 
 if TYPE_CHECKING:
-    from packager.withheld.reading import Outcome
+    from packager.withheld.reading import TraceResult
     from packager.withheld.remembered import Fingerprinted
 
 
@@ -70,7 +70,7 @@ def trace(
     """When `building`, the plan and staging have reported the rules that match nothing."""
     found = inventory(project, plan, building=building)
     absent, traces = found.absent, Traces()
-    outcomes: list[Outcome] = []
+    outcomes: list[TraceResult] = []
     if found.files:
         # numpy is loaded only for a project that withholds something.
         from packager.detect.restricted.detector import RestrictedDetector
@@ -85,14 +85,14 @@ def trace(
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         detector = partial(RestrictedDetector, folder, originals)
-        filtered = frozenset(path for outcome in outcomes for path in outcome.filtered)
+        filtered = frozenset(path for result in outcomes for path in result.filtered)
         traces = Traces(tuple(shared), detector, columns, folder.name, folder, made.inputs, filtered)
-    absent += [absence for outcome in outcomes for absence in outcome.absent]
+    absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)
     findings = (
         *absence_findings(project, absent, without_data=without_data),
-        *dict.fromkeys(item for outcome in outcomes for item in outcome.findings),
+        *dict.fromkeys(item for result in outcomes for item in result.findings),
         *_unmatched_names(project, outcomes, {absence.asset for absence in absent}),
         *traces.findings,
         *digest_findings(project, plan, skip={absence.asset for absence in absent}),
@@ -112,17 +112,17 @@ def _fingerprinted(
         return known
     with tempfile.TemporaryDirectory(prefix="work-", dir=home, ignore_cleanup_errors=True) as work:
         outcomes = collect(project, files, Path(work), workers, remembered, scrubbed=scrubbed)
-        shards = [outcome.shard for outcome in outcomes if outcome.shard]
+        shards = [result.shard for result in outcomes if result.shard]
         shards.append(filtered_sources(project, files, outcomes, Path(work), cache))
         shared = build_store(project, shards, Path(work, "store"))
         made = Fingerprinted(settled(Path(work, "store"), home).name, outcomes, shared)
     return remembered.keep_store(made)
 
 
-def _emptied(project: Project, outcomes: Sequence["Outcome"], absent: Sequence[Absence]) -> list[Absence]:
+def _emptied(project: Project, outcomes: Sequence["TraceResult"], absent: Sequence[Absence]) -> list[Absence]:
     """Rules whose tables are here without their restricted rows or columns, as in a copy that was filtered."""
-    rows = {ref for outcome in outcomes for ref in outcome.matched_rows}
-    columns = {pair for outcome in outcomes for pair in outcome.matched_columns}
+    rows = {ref for result in outcomes for ref in result.matched_rows}
+    columns = {pair for result in outcomes for pair in result.matched_columns}
     found = []
     for index, asset in enumerate(project.assets):
         if asset.may_be_empty:
@@ -142,10 +142,10 @@ def _emptied(project: Project, outcomes: Sequence["Outcome"], absent: Sequence[A
     return [absence for absence in found if (absence.asset, absence.key) not in told]
 
 
-def _unmatched_names(project: Project, outcomes: Sequence["Outcome"], incomplete: set[int]) -> Iterator[Finding]:
+def _unmatched_names(project: Project, outcomes: Sequence["TraceResult"], incomplete: set[int]) -> Iterator[Finding]:
     """A misspelt column must not read as nothing to search for. Where data is absent, that is the cause."""
-    matched = {column for outcome in outcomes for column in outcome.columns}
-    headers = sorted({name for outcome in outcomes for name in outcome.headers})
+    matched = {column for result in outcomes for column in result.columns}
+    headers = sorted({name for result in outcomes for name in result.headers})
     fault = partial(project.places["restricted_assets"].fault, "policy.unmatched_rule")
     for index, asset in enumerate(project.assets):
         excused = [rule.may_be_empty for _, rule in asset.rules()]

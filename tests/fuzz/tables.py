@@ -6,11 +6,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from packager.stage.values import list_items, other_spellings, value_key
 from packager.tables import TableError, open_table
 from packager.tables.columns import find, leaves, members, name_key
 from packager.tables.jsontext import DECODER, without
 from packager.tables.streams import decoded
+from packager.tables.values import list_items, other_spellings, value_key
 
 
 def _rewritten(folder, name, data, block_bytes, removed=()):

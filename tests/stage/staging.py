@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packager.findings import Severity
+from packager.gate.row_policy import row_policy_findings
 from packager.registry.project import Project
-from packager.stage import Staged, row_policy_findings, stage_payload
+from packager.stage import Staged, stage_payload
 from packager.tables import open_table
 from packager.workers import Workers
 

@@ -59,7 +59,7 @@ def test_each_file_needs_a_removed_column_unless_it_may_be_empty(workspace):
     tables = {"a.csv": "id,photo\n1,x\n", "b.csv": "id,picture\n1,x\n"}
     assert stage(workspace, tables, remove=["photo"]).only("policy.unmatched_column").path == "data/t/b.csv"
     result = stage(workspace, tables, remove=["photo"], may_be_empty=True)
-    assert (result.errors, [table.columns for table in result.staged.accounts]) == ([], [("photo",), ()])
+    assert (result.errors, [table.columns for table in result.staged.table_stats]) == ([], [("photo",), ()])
 
 
 def test_a_column_that_only_the_last_row_has(workspace):
@@ -78,7 +78,7 @@ def test_tables_that_stay_behind_count_and_do_not_ship(workspace):
     result = stage(workspace, tables)
     assert result.staged.findings == ()
     assert [file.name for file in (result.folder / "data/t").iterdir()] == ["a.csv"]
-    assert [table.path for table in result.staged.accounts] == ["data/t/a.csv"]
+    assert [table.path for table in result.staged.table_stats] == ["data/t/a.csv"]
     assert stage(workspace, {"old.jsonl": "{cut"}).errors == ["policy.unparsable_row"]
 
 
@@ -122,7 +122,7 @@ def test_a_faulty_rule_does_not_hide_another(workspace):
 )
 def test_a_restricted_value_as_python_prints_it_withholds_the_row(workspace, cell):
     table = f'id,origin\n1,"{cell % "survey"}"\n2,"{cell % "open"}"\n'
-    [account] = stage(workspace, {"t.csv": table}, SURVEY).staged.accounts
+    [account] = stage(workspace, {"t.csv": table}, SURVEY).staged.table_stats
     assert (account.kept, account.withheld) == (1, 1)
 
 
@@ -131,5 +131,5 @@ def test_a_restricted_value_as_python_prints_it_withholds_the_row(workspace, cel
 def test_a_restricted_number_as_pandas_and_numpy_print_it_withholds_the_row(workspace, cell, test):
     workspace.write("docs/list.txt", "50002  # withdrew\n")
     table = f"id,n\n{cell % 50002},a\n{cell % 1},b\n"
-    [account] = stage(workspace, {"t.csv": table}, {"column": "id", **test}).staged.accounts
+    [account] = stage(workspace, {"t.csv": table}, {"column": "id", **test}).staged.table_stats
     assert (account.kept, account.withheld) == (1, 1)

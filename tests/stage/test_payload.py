@@ -13,9 +13,9 @@ from packager.findings import Severity
 from packager.stage import (
     AssetAccount,
     AssetShare,
-    TableAccount,
-    account_rows,
+    TableStats,
     asset_account,
+    count_rows,
     judged_rows,
     removing_assets,
     stage_payload,
@@ -61,13 +61,13 @@ def two_assets(workspace):
 
 
 def test_a_row_of_two_assets_counts_once(two_assets):
-    accounts = stage(two_assets, {}).staged.accounts
+    accounts = stage(two_assets, {}).staged.table_stats
     shares = (
         AssetShare(0, withheld=4, missing=2, columns=()),
         AssetShare(1, withheld=3, missing=0, columns=("photo",)),
     )
     assert accounts == (
-        TableAccount("data/t/t.csv", 6, kept=1, withheld=5, missing=1, columns=("photo",), shares=shares),
+        TableStats("data/t/t.csv", 6, kept=1, withheld=5, missing=1, columns=("photo",), shares=shares),
     )
     assert asset_account(accounts * 2, 0) == AssetAccount(0, 2, rows_in=12, kept=4, withheld=8, missing=4, columns=())
     assert pickle.loads(pickle.dumps(accounts)) == accounts
@@ -75,10 +75,10 @@ def test_a_row_of_two_assets_counts_once(two_assets):
 
 def test_counting_alone_agrees_and_writes_nothing(two_assets):
     before = digests(two_assets.root)
-    counted = account_rows(two_assets.load(), two_assets.plan(), Workers())
+    counted = count_rows(two_assets.load(), two_assets.plan(), Workers())
     assert digests(two_assets.root) == before
     staged = stage(two_assets, {}).staged
-    assert (counted.accounts, counted.findings) == (staged.accounts, staged.findings)
+    assert (counted.table_stats, counted.findings) == (staged.table_stats, staged.findings)
 
 
 def test_judged_rows(two_assets):

@@ -56,7 +56,7 @@ def test_kept_rows_keep_their_bytes_in_every_form(workspace):
 def test_no_spelling_carries_a_row_past_the_rule(workspace, row, name, form):
     result = stage(workspace, {name: form % (f'{{"id": 1, {row}}}', '{"id": 2, "origin": "open"}')}, SURVEY)
     assert result.ids(name) == "2"
-    assert result.staged.accounts[0].missing == 0
+    assert result.staged.table_stats[0].missing == 0
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_missing_values_are_withheld_and_counted_apart(workspace, where):
     }
     result = stage(workspace, tables, where)
     assert [result.ids(name) for name in tables] == ["0"] * 3
-    assert [(table.withheld, table.missing) for table in result.staged.accounts] == [(9, 8), (7, 6), (4, 3)]
+    assert [(table.withheld, table.missing) for table in result.staged.table_stats] == [(9, 8), (7, 6), (4, 3)]
     assert {(item.rule, item.location) for item in result.staged.findings} == {("policy.missing_value", "row 3")}
 
 
@@ -136,7 +136,7 @@ def test_a_row_is_kept_only_if_no_missing_value_could_withhold_it(workspace, gro
     pairs = ["yy", "yn", "y-", "ny", "nn", "n-", "-y", "-n", "--"]
     table = lines({"id": pair, "a": pair[0].strip("-"), "b": pair[1].strip("-")} for pair in pairs)
     result = stage(workspace, {"t.jsonl": table}, {group: [{"column": c, "in": ["y"]} for c in "ab"]})
-    assert (result.ids("t.jsonl"), result.staged.accounts[0].missing) == (kept, missing)
+    assert (result.ids("t.jsonl"), result.staged.table_stats[0].missing) == (kept, missing)
 
 
 def test_not_in_withholds_a_list_with_one_stranger(workspace):

@@ -27,8 +27,8 @@ from packager.listing import Listed
 from packager.registry.project import Project
 from packager.report import Report
 from packager.seal.manifest import seal
-from packager.stage.values import texts_of
 from packager.tables import Row, copy_rows
+from packager.tables.values import texts_of
 from packager.wording import counted, sized
 
 _AS_THEY_ARE = (layout.RAI_METADATA, layout.SMOKE_TEST, layout.IDENTITY_SCRIPT)

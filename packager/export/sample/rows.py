@@ -15,8 +15,8 @@ from packager.export.request import Request
 from packager.export.sample.draw import Marks, Strata, draw
 from packager.findings import did_you_mean, refusal
 from packager.registry.project import Project
-from packager.stage.values import texts_of, value_key
 from packager.tables import open_table
+from packager.tables.values import texts_of, value_key
 
 
 @dataclass(frozen=True)

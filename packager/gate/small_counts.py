@@ -11,8 +11,8 @@ from packager.findings import Finding, did_you_mean, finding
 from packager.patterns import matches
 from packager.registry.policy import MinCellCount
 from packager.registry.project import Project
-from packager.stage.values import is_blank, text_of, texts_of
 from packager.tables import TableError, open_table
+from packager.tables.values import is_blank, text_of, texts_of
 
 # `7`, `7.0`, `1,204`, `n=7`, `7 (3.5%)` and `7/200` all state a count.
 _COUNT = re.compile(

@@ -24,9 +24,9 @@ from packager.stage.conditions import (
     tests_in,
 )
 from packager.stage.value_lists import listed_keys, locate
-from packager.stage.values import texts_of
 from packager.tables import WHOLE, Block, Span, Table, TableError, open_table
 from packager.tables.columns import covers
+from packager.tables.values import texts_of
 
 
 class RuleError(TableError):
@@ -109,7 +109,7 @@ class Tally:
             self.notes[key].add(notes)
 
 
-class Rulebook:
+class CompiledRules:
     """A project's row rules, each compiled when it is first needed.
 
     For a `finished` bundle, a test of a column that was removed passes, and so does one whose list is absent.
@@ -120,7 +120,7 @@ class Rulebook:
         self._conditions: dict[RuleRef, Condition] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Rulebook, (self.project,), {"finished": self.finished}
+        return CompiledRules, (self.project,), {"finished": self.finished}
 
     def condition(self, ref: RuleRef) -> Condition:
         if ref not in self._conditions:
@@ -151,14 +151,14 @@ class Rulebook:
         )
 
 
-class Judged(NamedTuple):
+class FilteredBlock(NamedTuple):
     block: Block
     verdicts: bytes
     by_asset: dict[int, bytes]
 
 
-class Judge:
-    def __init__(self, rules: Rulebook, entry: PlannedFile, table: Table) -> None:
+class RowFilter:
+    def __init__(self, rules: CompiledRules, entry: PlannedFile, table: Table) -> None:
         self._table, self._finished = table, rules.finished
         self._conditions = {ref: rules.condition(ref) for ref in entry.row_rules}
         self._tested = tested_columns(rules.project, entry)
@@ -166,7 +166,7 @@ class Judge:
         self._unseen = [column for column in (*self._tested, *self.removed) if table.has(column) is None]
         self.tally = Tally(columns={column for column in (*self._tested, *self.removed) if table.has(column)})
 
-    def blocks(self, span: Span = WHOLE, columns: Sequence[str] = ()) -> Iterator[Judged]:
+    def blocks(self, span: Span = WHOLE, columns: Sequence[str] = ()) -> Iterator[FilteredBlock]:
         for block in self._table.blocks([*self._tested, *self._unseen, *columns], span):
             self.tally.columns.update(column for column in self._unseen if block.has(column))
             self._unseen = [column for column in self._unseen if column not in self.tally.columns]
@@ -175,10 +175,10 @@ class Judge:
                 asset: combine(max, [found for ref, found in by_rule.items() if ref.asset == asset], block.count)
                 for asset in sorted({ref.asset for ref in by_rule})
             }
-            judged = Judged(block, combine(max, list(by_asset.values()), block.count), by_asset)
-            self._require_nothing_swallowed(judged)
-            self._count(judged, by_rule)
-            yield judged
+            filtered = FilteredBlock(block, combine(max, list(by_asset.values()), block.count), by_asset)
+            self._require_nothing_swallowed(filtered)
+            self._count(filtered, by_rule)
+            yield filtered
 
     def _by_rule(self, block: Block, notes: defaultdict[Key, Notes]) -> dict[RuleRef, bytes]:
         def verdicts(test: Test, block: Block) -> bytes:
@@ -189,28 +189,28 @@ class Judge:
 
         return {ref: evaluate(node, block, verdicts) for ref, node in self._conditions.items()}
 
-    def _require_nothing_swallowed(self, judged: Judged) -> None:
-        if (self._conditions or self.removed) and (swallowed := judged.block.swallowed()):
+    def _require_nothing_swallowed(self, filtered: FilteredBlock) -> None:
+        if (self._conditions or self.removed) and (swallowed := filtered.block.swallowed()):
             lines, places = swallowed
             verdicts = combine(max, list(self._by_rule(lines, defaultdict(Notes)).values()), lines.count)
             for verdict, (row, line) in zip(verdicts, places, strict=True):
-                if judged.verdicts[row] == KEEP and (verdict == MATCH or any(map(lines.has, self.removed))):
+                if filtered.verdicts[row] == KEEP and (verdict == MATCH or any(map(lines.has, self.removed))):
                     message = (
                         "This line looks like a row that the rules filter, but it lies in a kept row's quoted cell."
                     )
                     raise TableError(message, f"line {line}", "policy.swallowed_row")
 
-    def _count(self, judged: Judged, by_rule: dict[RuleRef, bytes]) -> None:
-        tally, verdicts = self.tally, judged.verdicts
+    def _count(self, filtered: FilteredBlock, by_rule: dict[RuleRef, bytes]) -> None:
+        tally, verdicts = self.tally, filtered.verdicts
         for marks, verdict in ((tally.matched, MATCH), (tally.missing, MISSING)):
             marks.add(verdicts.count(verdict), tally.rows + verdicts.find(verdict) + 1)
-            for asset, own in judged.by_asset.items():
+            for asset, own in filtered.by_asset.items():
                 tally.by_asset[asset, verdict] += own.count(verdict)
-        if short := [row for row in judged.block.short if verdicts[row] == KEEP]:
+        if short := [row for row in filtered.block.short if verdicts[row] == KEEP]:
             tally.short.add(len(short), tally.rows + short[0] + 1)
         for ref, own in by_rule.items():
             tally.by_rule[ref] += len(own) - own.count(KEEP)
-        tally.rows += judged.block.count
+        tally.rows += filtered.block.count
 
 
 class JudgedRow(NamedTuple):
@@ -224,10 +224,10 @@ class JudgedRow(NamedTuple):
 
 def judged_rows(project: Project, entry: PlannedFile, columns: Sequence[str]) -> Iterator[JudgedRow]:
     """Each row of a source table. Raises `TableError` or `OSError`."""
-    rules = Rulebook(project)
+    rules = CompiledRules(project)
     with rules.open(entry, columns) as table:
         first = 1
-        for block, _, by_asset in Judge(rules, entry, table).blocks(columns=columns):
+        for block, _, by_asset in RowFilter(rules, entry, table).blocks(columns=columns):
             if not block.count:
                 continue
             nothing = [()] * block.count

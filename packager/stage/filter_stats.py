@@ -17,7 +17,7 @@ class AssetShare:
 
 
 @dataclass(frozen=True, slots=True)
-class TableAccount:
+class TableStats:
     """`rows_in` is `kept + withheld`, and a row counts once however many assets withhold it."""
 
     path: str
@@ -45,7 +45,7 @@ class AssetAccount:
     columns: tuple[str, ...]
 
 
-def asset_account(accounts: Iterable[TableAccount], asset: int) -> AssetAccount:
+def asset_account(accounts: Iterable[TableStats], asset: int) -> AssetAccount:
     shares = [(table, share) for table in accounts for share in table.shares if share.asset == asset]
     rows_in = sum(table.rows_in for table, _ in shares)
     withheld = sum(share.withheld for _, share in shares)

@@ -1,4 +1,4 @@
-"""Turns the counts of all tables into accounts and findings. A rule that matches nothing is a mistake."""
+"""Turns the counts of all tables into statistics and findings. A rule that matches nothing is a mistake."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,14 +9,14 @@ from packager.plan.types import Action, Plan, PlannedFile, RuleRef
 from packager.registry.base import Key
 from packager.registry.project import Project
 from packager.registry.where import Where
-from packager.stage.accounts import AssetShare, TableAccount
 from packager.stage.conditions import MATCH, MISSING
-from packager.stage.judge import Rulebook, removed_columns, tested_columns, tests_of, where_key
-from packager.stage.survey import Outcome
+from packager.stage.filter_stats import AssetShare, TableStats
+from packager.stage.row_filter import CompiledRules, removed_columns, tested_columns, tests_of, where_key
+from packager.stage.scan import FilterResult
 from packager.stage.value_lists import locate
-from packager.stage.values import texts_of, value_key
 from packager.tables import TableError
 from packager.tables.columns import fits_windows_1252, is_undecoded, shown
+from packager.tables.values import texts_of, value_key
 
 _SAMPLE_ROWS = 50_000
 _SAMPLE_VALUES = 2_000
@@ -27,8 +27,8 @@ def rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def account(project: Project, outcome: Outcome) -> TableAccount:
-    entry, tally = outcome.entry, outcome.tally
+def stats_of(project: Project, result: FilterResult) -> TableStats:
+    entry, tally = result.entry, result.tally
 
     def columns(asset: int | None) -> tuple[str, ...]:
         return tuple(name for name in removed_columns(project, entry, asset) if name in tally.columns)
@@ -39,27 +39,27 @@ def account(project: Project, outcome: Outcome) -> TableAccount:
         for missing in [tally.by_asset[asset, MISSING]]
     )
     kept = tally.rows - tally.withheld
-    return TableAccount(entry.path, tally.rows, kept, tally.withheld, tally.missing.count, columns(None), shares)
+    return TableStats(entry.path, tally.rows, kept, tally.withheld, tally.missing.count, columns(None), shares)
 
 
-def review(rules: Rulebook, plan: Plan, outcomes: Sequence[Outcome]) -> list[Finding]:
-    found = [outcome.fault for outcome in outcomes if outcome.fault and _matters(outcome.entry, outcome.fault)]
-    for outcome in outcomes:
-        if not outcome.fault and outcome.entry.action is not Action.WITHHOLD:
-            found += _absent_columns(rules, outcome)
-            for check in (encoding_doubts, _near_values, _notices) if outcome.entry.ships else ():
-                found += check(rules.project, outcome)
+def rule_findings(rules: CompiledRules, plan: Plan, results: Sequence[FilterResult]) -> list[Finding]:
+    found = [result.fault for result in results if result.fault and _matters(result.entry, result.fault)]
+    for result in results:
+        if not result.fault and result.entry.action is not Action.WITHHOLD:
+            found += _absent_columns(rules, result)
+            for check in (encoding_doubts, _near_values, _notices) if result.entry.ships else ():
+                found += check(rules.project, result)
     failed = {item.path for item in found if item.severity is Severity.ERROR}
     for number, asset in enumerate(rules.project.assets):
         for index in range(len(asset.rows)):
             ref = RuleRef(number, index)
-            own = [outcome for outcome in outcomes if ref in outcome.entry.row_rules]
+            own = [result for result in results if ref in result.entry.row_rules]
             found += _shipped_lists(rules.project, plan, ref)
             # What a table that failed would have matched is unknown.
             if own and not any(o.entry.path in failed or (o.fault and o.fault in found) for o in own):
-                found += _unmatched(rules, ref, [outcome for outcome in own if not outcome.fault])
+                found += _unmatched(rules, ref, [result for result in own if not result.fault])
         for index in range(len(asset.columns)):
-            found += _unmatched_names(rules.project, RuleRef(number, index), outcomes)
+            found += _unmatched_names(rules.project, RuleRef(number, index), results)
     return list(dict.fromkeys(found))
 
 
@@ -75,20 +75,20 @@ def _place(project: Project, key: Key) -> str:
     return f"{places.file}, line {places.line(key)}"
 
 
-def _absent_columns(rules: Rulebook, outcome: Outcome) -> Iterator[Finding]:
-    project, entry = rules.project, outcome.entry
+def _absent_columns(rules: CompiledRules, result: FilterResult) -> Iterator[Finding]:
+    project, entry = rules.project, result.entry
     wanted = [(test.column, (*key, "column"), "tests") for test, key in _tests(project, entry)]
     for ref in entry.column_rules if entry.ships else ():
         asset = project.assets[ref.asset]
         if not (asset.may_be_empty or (rule := asset.columns[ref.index]).may_be_empty):
             names_key = ("assets", ref.asset, "columns", ref.index, "names")
             wanted += [(name, (*names_key, index), "removes") for index, name in enumerate(rule.names)]
-    absent = [item for item in wanted if item[0] not in outcome.tally.columns]
+    absent = [item for item in wanted if item[0] not in result.tally.columns]
     names: list[str] = []
     if absent:
         with suppress(TableError, OSError), rules.open(entry) as table:
             names = table.column_paths()
-    for column, key, verb in absent if names or outcome.tally.rows else ():
+    for column, key, verb in absent if names or result.tally.rows else ():
         message = f"The table has no column `{column}`, which the rule at {_place(project, key)} {verb}."
         severity = None if entry.ships else Severity.WARNING
         if not column.isascii() and any(map(is_undecoded, names)):
@@ -104,10 +104,10 @@ def _suggestion(word: str, choices: Sequence[str], lead: str) -> str:
     return did_you_mean(word, (shown(choice, 200) for choice in choices)) or (f" {lead} {listed}." if listed else "")
 
 
-def encoding_doubts(project: Project, outcome: Outcome, *, finished: bool = False) -> Iterator[Finding]:
+def encoding_doubts(project: Project, result: FilterResult, *, finished: bool = False) -> Iterator[Finding]:
     """Values that did not match, and may yet be what a rule means."""
-    for test, key in _tests(project, outcome.entry):
-        notes = outcome.tally.notes[key]
+    for test, key in _tests(project, result.entry):
+        notes = result.tally.notes[key]
         # In a finished table, the rows that showed it to be Windows-1252 are gone.
         settled = notes.western or (finished and test.matches and fits_windows_1252(test.matches))
         if notes.doubtful and not settled:
@@ -116,26 +116,26 @@ def encoding_doubts(project: Project, outcome: Outcome, *, finished: bool = Fals
                 f"Whether the rule at {_place(project, key)} means it depends on the encoding, "
                 "which `encodings` in policy.yaml does not give."
             )
-            yield finding("policy.table_encoding", outcome.entry.path, message)
+            yield finding("policy.table_encoding", result.entry.path, message)
 
 
-def _near_values(project: Project, outcome: Outcome) -> Iterator[Finding]:
+def _near_values(project: Project, result: FilterResult) -> Iterator[Finding]:
     """A table that has both `007` and `7` tells them apart. One that has only the other may have lost its zeros."""
-    for test, key in _tests(project, outcome.entry):
-        notes = outcome.tally.notes[key]
+    for test, key in _tests(project, result.entry):
+        notes = result.tally.notes[key]
         if near := [(listed, value) for listed, value in notes.near.items() if listed not in notes.matched]:
             listed, value = near[0]
             message = f"`{test.column}` holds `{value}`, and the rule at {_place(project, key)} lists `{listed}`."
-            yield finding("policy.near_value", outcome.entry.path, message, count=len(near))
+            yield finding("policy.near_value", result.entry.path, message, count=len(near))
 
 
 def _tests(project: Project, entry: PlannedFile) -> list[tuple[Where, Key]]:
     return [test for ref in entry.row_rules for test in tests_of(project, ref)]
 
 
-def _notices(project: Project, outcome: Outcome) -> Iterator[Finding]:
-    path, tally = outcome.entry.path, outcome.tally
-    tested = set(tested_columns(project, outcome.entry))
+def _notices(project: Project, result: FilterResult) -> Iterator[Finding]:
+    path, tally = result.entry.path, result.tally
+    tested = set(tested_columns(project, result.entry))
     if not tested <= tally.columns:
         return
     if missing := tally.missing.count:
@@ -159,32 +159,32 @@ def _shipped_lists(project: Project, plan: Plan, ref: RuleRef) -> Iterator[Findi
                     yield finding("policy.value_list_ships", entry.path, message)
 
 
-def _unmatched(rules: Rulebook, ref: RuleRef, outcomes: Sequence[Outcome]) -> list[Finding]:
+def _unmatched(rules: CompiledRules, ref: RuleRef, results: Sequence[FilterResult]) -> list[Finding]:
     asset = rules.project.assets[ref.asset]
     if asset.may_be_empty or asset.rows[ref.index].may_be_empty:
         return []
     places = rules.project.places["restricted_assets"]
-    if not outcomes:
+    if not results:
         message = "None of the rule's files is a table that can be read."
         return [places.fault("policy.unfilterable_format", (*where_key(ref)[:-1], "files"), message)]
-    found = [item for test, key in tests_of(rules.project, ref) for item in _unmatched_test(rules, test, key, outcomes)]
-    if all(item.severity is Severity.WARNING for item in found) and not any(o.tally.by_rule[ref] for o in outcomes):
-        total = sum(outcome.tally.rows for outcome in outcomes)
+    found = [item for test, key in tests_of(rules.project, ref) for item in _unmatched_test(rules, test, key, results)]
+    if all(item.severity is Severity.WARNING for item in found) and not any(o.tally.by_rule[ref] for o in results):
+        total = sum(result.tally.rows for result in results)
         found.append(
             places.fault("policy.unmatched_rows", where_key(ref), f"The rule withholds none of {rows(total)}.")
         )
     return found
 
 
-def _unmatched_test(rules: Rulebook, test: Where, key: Key, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+def _unmatched_test(rules: CompiledRules, test: Where, key: Key, results: Sequence[FilterResult]) -> Iterator[Finding]:
     places = rules.project.places["restricted_assets"]
-    matched = set[str]().union(*(outcome.tally.notes[key].matched for outcome in outcomes))
+    matched = set[str]().union(*(result.tally.notes[key].matched for result in results))
     name, listed = ("not_in", test.not_in) if test.not_in else ("in", test.is_in)
     absent = [(index, value) for index, value in enumerate(listed) if value_key(value) not in matched]
     if matched and not absent:
         return
-    seen = _sample(rules, outcomes, test.column)
-    tables = f"`{outcomes[0].entry.path}`" if len(outcomes) == 1 else f"the rule's {len(outcomes)} tables"
+    seen = _sample(rules, results, test.column)
+    tables = f"`{results[0].entry.path}`" if len(results) == 1 else f"the rule's {len(results)} tables"
     # A misspelt `not_in` value withholds too much, never too little.
     severity = Severity.WARNING if test.not_in and matched else None
     for index, value in absent:
@@ -196,24 +196,24 @@ def _unmatched_test(rules: Rulebook, test: Where, key: Key, outcomes: Sequence[O
         yield places.fault("policy.unmatched_value", (*key, name), message)
 
 
-def _sample(rules: Rulebook, outcomes: Sequence[Outcome], column: str) -> list[str]:
+def _sample(rules: CompiledRules, results: Sequence[FilterResult], column: str) -> list[str]:
     """Some of a column's values, to suggest in place of a misspelt one."""
     seen: dict[str, None] = {}
-    for outcome in outcomes[:_SAMPLE_TABLES]:
-        with suppress(TableError, OSError), rules.open(outcome.entry) as table:
+    for result in results[:_SAMPLE_TABLES]:
+        with suppress(TableError, OSError), rules.open(result.entry) as table:
             for value in islice((v for block in table.blocks([column]) for v in block.values(column)), _SAMPLE_ROWS):
                 if len(seen) < _SAMPLE_VALUES:
                     seen |= dict.fromkeys(text.strip() for text in texts_of(value) if text.strip())
     return list(seen)
 
 
-def _unmatched_names(project: Project, ref: RuleRef, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+def _unmatched_names(project: Project, ref: RuleRef, results: Sequence[FilterResult]) -> Iterator[Finding]:
     """For a column rule none of whose tables ships; one that ships is held to each name."""
     asset = project.assets[ref.asset]
-    rule, own = asset.columns[ref.index], [outcome for outcome in outcomes if ref in outcome.entry.column_rules]
+    rule, own = asset.columns[ref.index], [result for result in results if ref in result.entry.column_rules]
     if own and not asset.may_be_empty and not rule.may_be_empty and not any(o.entry.ships for o in own):
         for index, name in enumerate(rule.names):
-            if not any(name in outcome.tally.columns for outcome in own):
+            if not any(name in result.tally.columns for result in own):
                 key = ("assets", ref.asset, "columns", ref.index, "names", index)
                 message = f"None of the rule's tables has a column `{name}`."
                 yield project.places["restricted_assets"].fault("policy.unmatched_column", key, message)

@@ -6,8 +6,9 @@ import json
 
 import pytest
 
-from packager.stage import account_rows
-from packager.withheld import public_registry, small_counts
+from packager.gate.small_counts import small_counts
+from packager.stage import count_rows
+from packager.withheld import public_registry
 from packager.workers import Workers
 from tests.support import asset, rules
 from tests.withheld.clinic import ROW_RULE, jsonl, row, traced, withhold_rows
@@ -15,7 +16,7 @@ from tests.withheld.clinic import ROW_RULE, jsonl, row, traced, withhold_rows
 
 def registry_of(workspace):
     project, plan = workspace.load(), workspace.plan()
-    return public_registry(project, plan, account_rows(project, plan, Workers()).accounts)
+    return public_registry(project, plan, count_rows(project, plan, Workers()).table_stats)
 
 
 def test_each_table_adds_up_and_nothing_private_is_named(workspace):

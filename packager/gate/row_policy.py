@@ -10,9 +10,9 @@ from packager.patterns import matches
 from packager.plan.types import Action, PlannedFile, Reason, RuleRef
 from packager.registry.project import Project
 from packager.stage.conditions import MATCH, MISSING
-from packager.stage.judge import Rulebook, removed_columns, tests_of
-from packager.stage.review import encoding_doubts, rows
-from packager.stage.survey import Outcome, survey
+from packager.stage.row_filter import CompiledRules, removed_columns, tests_of
+from packager.stage.rule_diagnostics import encoding_doubts, rows
+from packager.stage.scan import FilterResult, filter_tables
 from packager.stage.value_lists import locate
 from packager.workers import Workers
 
@@ -36,12 +36,14 @@ def row_policy_findings(
         e.path: cache.key("rows left", rules, e.path, digests[e.path]) for e in entries if rules and e.path in digests
     }
     known = {path: cache.get(key, list[Finding]) for path, key in keys.items()}
-    outcomes = survey(Rulebook(project, finished=True), [e for e in entries if known.get(e.path) is None], workers)
-    lists_held_still = outcomes and rules and rules == cache.key(rules_of(project))
-    for outcome in outcomes:
-        path = outcome.entry.path
-        known[path] = left = [outcome.fault] if outcome.fault else list(_leftovers(project, outcome))
-        if lists_held_still and is_settled(left) and contents_of([outcome.entry], 1, cache) == [digests.get(path)]:
+    results = filter_tables(
+        CompiledRules(project, finished=True), [e for e in entries if known.get(e.path) is None], workers
+    )
+    lists_held_still = results and rules and rules == cache.key(rules_of(project))
+    for result in results:
+        path = result.entry.path
+        known[path] = left = [result.fault] if result.fault else list(_leftovers(project, result))
+        if lists_held_still and is_settled(left) and contents_of([result.entry], 1, cache) == [digests.get(path)]:
             cache.put(keys[path], left, list[Finding])
     return list(dict.fromkeys([*found, *(item for entry in entries for item in known[entry.path] or ())]))
 
@@ -72,8 +74,8 @@ def _absent_lists(project: Project, entries: Sequence[PlannedFile], severity: Se
                 yield places.fault("coverage.value_list", (*key, "in_file"), message, severity=severity)
 
 
-def _leftovers(project: Project, outcome: Outcome) -> Iterator[Finding]:
-    entry, tally = outcome.entry, outcome.tally
+def _leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
+    entry, tally = result.entry, result.tally
     for marks, verdict, cause in ((tally.matched, MATCH, ""), (tally.missing, MISSING, " for a missing value")):
         if marks.count:
             assets = (f"`{asset.id}`" for n, asset in enumerate(project.assets) if tally.by_asset[n, verdict])
@@ -87,4 +89,4 @@ def _leftovers(project: Project, outcome: Outcome) -> Iterator[Finding]:
                 message = f"The table holds the column `{name}`, which `{asset.id}` removes."
                 yield finding("policy.restricted_column", entry.path, message, location=f"column {name}")
     yield from (finding("policy.parquet_remnant", entry.path, message) for message in tally.remnants)
-    yield from encoding_doubts(project, outcome, finished=True)
+    yield from encoding_doubts(project, result, finished=True)

@@ -12,7 +12,7 @@ from packager.findings import Finding, did_you_mean
 from packager.plan.types import Action, Plan, PlannedFile, Reason
 from packager.registry.assets import Asset
 from packager.registry.project import Project
-from packager.stage import AssetShare, TableAccount, judged_rows
+from packager.stage import AssetShare, TableStats, judged_rows
 from packager.tables import TableError
 from packager.withheld.inventory import located
 
@@ -20,7 +20,7 @@ FEWEST_DIGESTED_ROWS = 20
 """With fewer unknown rows, a table's hash comes close to the hash of a row."""
 
 
-def public_registry(project: Project, plan: Plan, accounts: Sequence[TableAccount]) -> dict[str, Any]:
+def public_registry(project: Project, plan: Plan, accounts: Sequence[TableStats]) -> dict[str, Any]:
     files = Counter(index for entry in plan.withheld for index in entry.assets)
     shared = Counter(index for entry in plan.withheld if len(entry.assets) > 1 for index in entry.assets)
     assets = []
@@ -44,7 +44,7 @@ def public_registry(project: Project, plan: Plan, accounts: Sequence[TableAccoun
     return {"format": 1, "assets": assets}
 
 
-def _table(table: TableAccount, share: AssetShare) -> dict[str, Any]:
+def _table(table: TableStats, share: AssetShare) -> dict[str, Any]:
     """`rows_kept` are the rows that ship, so `rows_withheld` includes those that only other assets withhold."""
     return {
         "path": table.path,

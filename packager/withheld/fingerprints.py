@@ -16,7 +16,7 @@ from packager.detect.restricted.store import IDENTIFIER, STRUCTURE, TEXT, TYPES,
 from packager.detect.restricted.words import BREAK, RUN, Array, Words, as_bytes
 from packager.formats.pieces import BLOCK_BYTES
 from packager.registry.assets import Asset
-from packager.stage.values import list_items, texts_of
+from packager.tables.values import list_items, texts_of
 from packager.withheld.plainness import PLACEHOLDERS, too_plain
 from packager.withheld.structure import structural
 
@@ -49,7 +49,7 @@ def columns_of(assets: Sequence[Asset]) -> list[Column]:
     return list(dict.fromkeys(named))
 
 
-class Harvest:
+class FingerprintWriter:
     def __init__(self, folder: Path, assets: Sequence[Asset]) -> None:
         folder.mkdir()
         self.folder = folder
