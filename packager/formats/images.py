@@ -36,7 +36,9 @@ def check_pixels(source: Source, width: int, height: int) -> None:
 def _open(source: Source) -> "Image":
     from PIL import Image
 
-    Image.MAX_IMAGE_PIXELS = most = source.options.limits.pixels
+    most = source.options.limits.pixels
+    # Pillow's limit holds for the whole process, so it is never lowered: `check_pixels` enforces ours.
+    Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, most)
     try:
         return Image.open(source.window(), formats=_PILLOW_FORMATS)
     except Image.DecompressionBombError:

@@ -14,6 +14,7 @@ import zipfile
 import zlib
 
 import pytest
+from PIL import Image
 
 from packager.formats.pieces import File, Kind, Role, Unread
 from tests.formats import carriers
@@ -129,6 +130,11 @@ def test_each_limit_holds_exactly(name, data, key, enough):
     (past,) = of_type(pieces(name, data, columns=["id"], **{key: enough - 1}), Unread)
     assert past.rule == "coverage.limit"
     assert f"limits.{key}" in past.message
+
+
+def test_a_low_pixel_limit_does_not_outlast_its_reading():
+    assert rules(pieces("a.tif", carriers.image_file("TIFF"), pixels=1))
+    assert Image.open(io.BytesIO(carriers.png(""))).size
 
 
 def deflated_zeros(megabytes):
