@@ -10,11 +10,11 @@ from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
 
+from packager.core.listing import listing
 from packager.detect.identity import IdentityDetector
 from packager.detect.secrets import SecretDetector
 from packager.formats.pieces import ReadOptions
 from packager.gate.sweep import DetectorFactory, sweep
-from packager.listing import listing
 from packager.registry.identity import Identity, Person
 from packager.workers import Workers
 

@@ -11,12 +11,12 @@ from packager import layout
 from packager.benchmark import reserved_paths
 from packager.cache import Cache, open_cache
 from packager.cache.builds import LastBuild
+from packager.core.listing import listing
 from packager.describe.bundle import describe_bundle
 from packager.findings import has_errors
 from packager.gate.bundle import Gate, is_signed, judged
 from packager.gate.detectors import load_built_in_rules
 from packager.gate.sweep import read_options
-from packager.listing import listing
 from packager.options import Options
 from packager.plan import Action, Plan, make_plan
 from packager.plan.drift import changed_since

@@ -14,8 +14,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from packager import layout
+from packager.core.listing import Listed, Node, listing
 from packager.findings import Refusal, refusal
-from packager.listing import Listed, Node, listing
 from packager.registry.project import Project
 from packager.seal.manifest import GENERATOR, InvalidManifest, read_manifest
 from packager.seal.verify import verify_download

@@ -14,6 +14,7 @@ from packager.benchmark import paths
 from packager.benchmark.differences import first_difference
 from packager.benchmark.inputs import Inputs, normal, source_file, target_patterns
 from packager.benchmark.scripts import contract_files
+from packager.core.hashing import file_digest
 from packager.findings import Finding, finding, refusal
 from packager.plan import make_plan
 from packager.plan.types import Action
@@ -34,11 +35,6 @@ class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     results: str
     verbatim: list[str]
     """The inputs that ship byte for byte."""
-
-
-def file_digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def current_lock(contract: Json, inputs: Inputs) -> Lock:

@@ -9,8 +9,8 @@ from typing import Any
 from packager import layout
 from packager.cache.inputs import contents_of, is_settled
 from packager.cache.store import Cache
+from packager.core.listing import Listed
 from packager.findings import Finding
-from packager.listing import Listed
 from packager.options import Options
 from packager.plan import Plan
 from packager.publish import is_exactly

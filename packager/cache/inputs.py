@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from packager.cache.store import Cache
+from packager.core.hashing import FileEntry, digest_files
+from packager.core.listing import Listed, Node
 from packager.findings import Finding
-from packager.listing import Listed, Node
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
 from packager.registry.where import Where
-from packager.seal.digests import digest_files
-from packager.seal.manifest import FileEntry
 
 _PASSING = ("policy.source_changed", "policy.unreadable_source", "policy.value_list")
 

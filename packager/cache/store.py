@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from packager.cache.version import code_version
-from packager.seal.digests import Recent
+from packager.core.hashing import Recent
 
 if TYPE_CHECKING:
     from packager.registry.project import Project

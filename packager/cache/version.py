@@ -1,12 +1,13 @@
 """What a result depends on beside its inputs: our own code and data, Python, and every installed library."""
 
-import hashlib
 import os
 import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from packager.core.hashing import digest, file_digest
+from packager.core.listing import Node, listing
 from packager.templating import template_folder
 
 
@@ -16,14 +17,9 @@ def code_version() -> str:
 
 
 def version_of(own: list[Path], library_folders: list[str]) -> str:
-    digest = hashlib.sha256(ascii((sys.version, sys.platform, _libraries(library_folders))).encode())
-    for root in own:
-        for folder, folders, names in os.walk(root):
-            folders[:] = sorted(set(folders) - {"__pycache__"})
-            for name in sorted(names):
-                data = Path(folder, name).read_bytes()
-                digest.update(os.fsencode(f"{folder.removeprefix(str(root))}/{name}\0{len(data)}\0") + data)
-    return digest.hexdigest()
+    entries = (entry for root in own for entry in listing(root, skip=lambda folder: folder.endswith("__pycache__/")))
+    files = [(entry.path, file_digest(entry.file)) for entry in entries if entry.node is not Node.EMPTY_FOLDER]
+    return digest([ascii((sys.version, sys.platform, _libraries(library_folders), files)).encode()])
 
 
 def _libraries(folders: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from packager import layout
 from packager.benchmark import describe_benchmark
 from packager.cache import Cache
 from packager.catalog.hosts import hosts
+from packager.core.hashing import FileEntry, entry_of
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
@@ -17,7 +18,6 @@ from packager.describe.rai import rai_metadata
 from packager.findings import Finding
 from packager.plan import Plan
 from packager.registry.project import Project
-from packager.seal.manifest import FileEntry, entry_of
 from packager.stage import Staged
 from packager.templating import reviewer_script
 from packager.withheld import public_registry

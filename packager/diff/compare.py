@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from packager import layout
+from packager.core.hashing import FileEntry, digest_files, whole
+from packager.core.listing import listing
 from packager.describe.profile import ColumnProfile, profile_table
 from packager.export.names import HOST_METADATA
 from packager.findings import Finding, Refusal, Severity, finding, refusal
-from packager.listing import listing
 from packager.options import Options
 from packager.registry.limits import Limits
 from packager.report import Report
-from packager.seal.digests import digest_files, whole
-from packager.seal.manifest import FileEntry, InvalidManifest, Manifest, read_manifest
+from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
 from packager.seal.unpack import open_bundle
 from packager.tables import table_format
 from packager.wording import counted

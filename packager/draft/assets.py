@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from anyascii import anyascii
 
 from packager.catalog.sources import Source, sources
+from packager.core.listing import Listed
 from packager.draft.clutter import Proposal, amount
 from packager.draft.tables import Surveyed, source_called, strong_shapes
-from packager.listing import Listed
 from packager.patterns import literal, matches
 
 _SOURCE_DATA = re.compile(r"(?i)\.(png|jpe?g|tiff?|dcm|dicom|nii)(\.gz)?$")

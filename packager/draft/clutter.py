@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from packager import layout
-from packager.listing import Listed
+from packager.core.listing import Listed
 from packager.patterns import folded, literal, matches
 from packager.wording import counted, sized
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import yaml
 
+from packager.core.listing import Listed
 from packager.detect.identity.authors import is_vendored
 from packager.draft.git import PUBLIC_HOSTS, owner_clues
 from packager.draft.latex import latex_clues
 from packager.draft.people import ORGANIZATION, Clue, reads_as_name
-from packager.listing import Listed
 
 _LARGEST = 2 * 10**6
 _DEEPEST = 3

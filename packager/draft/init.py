@@ -14,6 +14,7 @@ import yaml
 from packager.catalog.hosts import hosts
 from packager.catalog.sources import Source
 from packager.catalog.venues import venues
+from packager.core.listing import Node, listing
 from packager.describe.generated import json_bytes
 from packager.describe.properties import PROPERTIES
 from packager.detect.identity import masked
@@ -26,7 +27,6 @@ from packager.draft.people import Clue, gather
 from packager.draft.questions import Ask, answered, restricted_among
 from packager.draft.tables import Surveyed, source_called, survey_table
 from packager.findings import Finding, finding, refusal
-from packager.listing import Node, listing
 from packager.options import Options
 from packager.plan.litter import is_litter
 from packager.registry.identity import Identity

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from packager.catalog.sources import Shape, Source, sources
-from packager.listing import Listed
+from packager.core.listing import Listed
 from packager.tables import Block, Row, Table, TableError, open_table
 
 _ID = re.compile(r"(?i)(^|[ _.-])(id|uid|uuid|key|mrn|accession)$|(?-i:[a-z]I[Dd]$)")

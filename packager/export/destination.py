@@ -1,12 +1,12 @@
 """Where an export goes. Nothing of the user's is ever replaced."""
 
-import hashlib
 import os
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from packager.core.hashing import file_digest
 from packager.findings import refusal
 from packager.publish import publish, require_replaceable, require_separate
 from packager.registry.project import Project
@@ -61,5 +61,4 @@ class Destination:
 
     def _receipt(self, file: Path) -> Path:
         """A single file has no manifest to vouch for it, so the project remembers the hash of each that it wrote."""
-        with file.open("rb") as stream:
-            return self.project.private_folder() / "exported" / hashlib.file_digest(stream, "sha256").hexdigest()
+        return self.project.private_folder() / "exported" / file_digest(file)

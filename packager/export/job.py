@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packager.catalog.venues import Venue, venues
+from packager.core.hashing import FileEntry, digest_files, whole
+from packager.core.listing import Listed, Node, listing
 from packager.export.request import Request
 from packager.gate.bundle import Gate
-from packager.listing import Listed, Node, listing
 from packager.registry.project import Project
-from packager.seal.digests import digest_files, whole
-from packager.seal.manifest import FileEntry, Manifest
+from packager.seal.manifest import Manifest
 from packager.seal.unpack import OpenBundle
 
 

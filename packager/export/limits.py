@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from packager.catalog.hosts import Host, Limit
 from packager.catalog.venues import Venue
+from packager.core.hashing import FileEntry
 from packager.findings import Finding, Severity, finding
-from packager.seal.manifest import FileEntry
 from packager.wording import counted, sized
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from packager import layout
+from packager.core.listing import listing
 from packager.export.destination import Destination, parcel_folder
 from packager.export.hosts import HOSTINGS, write_for_host
 from packager.export.job import Job, files_in
@@ -18,7 +19,6 @@ from packager.export.openreview import submission_downloads, write_submission
 from packager.export.request import TARGETS_OF_OPTION, Request, Target
 from packager.findings import Finding, Severity, refusal
 from packager.gate.bundle import judged
-from packager.listing import listing
 from packager.options import Options
 from packager.pipeline import open_gate
 from packager.publish import staging_folder

@@ -5,6 +5,8 @@ import tarfile
 import tempfile
 from typing import IO, Any
 
+from packager.core.archives import open_tar, tar_members
+from packager.core.hashing import blocks_of
 from packager.formats.binary import trailing
 from packager.formats.pieces import BLOCK_BYTES, Kind, Role, Text
 from packager.formats.source import MEMORY_BYTES, Nested, Output, Source, Unreadable, unread
@@ -23,9 +25,8 @@ def name_text(name: str | bytes, member: str, location: str = "name") -> Text:
 
 def read_tar(source: Source) -> Output:
     seen: set[tuple[str, str]] = set()
-    with tarfile.open(fileobj=source.window(), mode="r:", encoding="utf-8") as archive:
-        while entry := archive.next():
-            archive.members.clear()  # type: ignore[attr-defined]
+    with open_tar(source.window()) as archive:
+        for entry in tar_members(archive):
             name = member_name(entry.name)
             yield name_text(entry.name, name)
             if entry.linkname:
@@ -47,7 +48,7 @@ def _tar_content(source: Source, archive: tarfile.TarFile, entry: tarfile.TarInf
     end = entry.offset_data
     if entry.issparse() and (stream := archive.extractfile(entry)):
         source.budget.foresee(entry.size)
-        yield Nested(iter(lambda: stream.read(BLOCK_BYTES), b""), name)
+        yield Nested(blocks_of(stream, BLOCK_BYTES), name)
         end = archive.offset
     elif entry.isreg():
         end += entry.size

@@ -1,6 +1,5 @@
 """The one loop that reads a file, and each file inside it."""
 
-import hashlib
 import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -8,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, TYPE_CHECKING, BinaryIO
 
+from packager.core.expansion import Exhausted
+from packager.core.hashing import digest
 from packager.formats.blocks import stored_bytes
 from packager.formats.pieces import Cells, File, Picture, Piece, ReadOptions, Text, Unread
 from packager.formats.source import (
     HEAD_BYTES,
     MEMORY_BYTES,
-    Exhausted,
     Nested,
     Read,
     Source,
@@ -170,8 +170,4 @@ def _join(outer: str, inner: str) -> str:
 def _digest(source: Source) -> str:
     if not source.options.digests:
         return ""
-    digest = hashlib.sha256(source.head)
-    if source.size > HEAD_BYTES:
-        for chunk in source.chunks(HEAD_BYTES, step=1 << 18):
-            digest.update(chunk)
-    return digest.hexdigest()
+    return digest([source.head] if source.size <= HEAD_BYTES else source.chunks(step=1 << 18))

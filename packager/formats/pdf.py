@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, Any
 import pikepdf
 import pypdfium2
 
+from packager.core.expansion import Exhausted
 from packager.formats.archives import member_name
 from packager.formats.binary import read_stored, trailing
 from packager.formats.blocks import blocks
@@ -20,7 +21,7 @@ from packager.formats.compressed import Expansion, inflate
 from packager.formats.images import check_pixels
 from packager.formats.pieces import Kind, Picture, Role, Unread
 from packager.formats.signatures import inflates
-from packager.formats.source import HEAD_BYTES, Exhausted, Nested, Output, Source, Unreadable, unread
+from packager.formats.source import HEAD_BYTES, Nested, Output, Source, Unreadable, unread
 from packager.formats.tags import read_xmp, role_of
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown, utf8
 

@@ -3,6 +3,8 @@
 import re
 import zlib
 
+from packager.core.marks import marked_encoding
+
 _PRINTABLE = bytes([*range(7, 14), 26, 27, *range(32, 256)])
 _JSON_LINES = re.compile(rb"\{[^\n]*\}[ \t\r]*\n\s*\{")
 _NOTEBOOK = re.compile(rb'"cell_type"\s*:|"nbformat"\s*:\s*\d|\A\{\s*"cells"\s*:\s*\[\s*\{')
@@ -72,16 +74,9 @@ def mpeg_frames(head: bytes) -> bool:
     return any(mark in head[:200] for mark in (b"Xing", b"Info", b"LAME", b"VBRI"))
 
 
-def marked_codec(head: bytes) -> str:
-    """The codec that a byte order mark declares. It keeps the mark, as a character."""
-    if head.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return "utf-32-le" if head[0] else "utf-32-be"
-    return "utf-16-le" if head[0] == 0xFF else "utf-16-be"
-
-
 def decodes_as_marked(head: bytes) -> bool:
     """Chance bytes after a mark give one lone surrogate in thirty characters."""
-    return head.decode(marked_codec(head), "replace").count("\ufffd") <= 2 + len(head) // 400
+    return head.decode(marked_encoding(head), "replace").count("\ufffd") <= 2 + len(head) // 400
 
 
 def cut_in_magic(head: bytes) -> bool:

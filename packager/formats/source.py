@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any, BinaryIO
 
+from packager.core.expansion import Budget, Exhausted
 from packager.formats.pieces import BLOCK_BYTES, Piece, ReadOptions, Unread
-from packager.registry.limits import Limits
 
 HEAD_BYTES = 4096
 MEMORY_BYTES = 32 << 20
 """Nested content up to this size is held in memory; more goes to a temporary file that has no name."""
 WHOLE_BYTES = 256 * 10**6
-"""The most that is handed to a library in one piece, and the size from which the expansion ratio applies."""
+"""The most that is handed to a library in one piece."""
 
 _COPIED_BYTES = 4 * BLOCK_BYTES
 _SYSTEM_FAULTS = {errno.EIO, errno.ENOSPC, errno.EACCES, errno.EMFILE, errno.EROFS, errno.EFBIG}
@@ -25,10 +25,6 @@ class Unreadable(Exception):
     def __init__(self, rule: str, message: str) -> None:
         super().__init__(message)
         self.rule = rule
-
-
-class Exhausted(Exception):
-    """Ends the reading of a file and of everything around it: the budget that they share is spent."""
 
 
 def past_limit(key: str, what: str) -> Unreadable:
@@ -49,38 +45,6 @@ def unread(error: Exception, what: str, location: str = "") -> Unread:
     # Some libraries quote the stream object, whose address would differ from run to run.
     detail = "" if "<_io." in detail or " at 0x" in detail else detail
     return Unread("coverage.damaged", f"{what} is damaged{': ' if detail else ''}{detail}.", location)
-
-
-@dataclass(slots=True)
-class Budget:
-    """What one file may expand to, shared by everything inside it."""
-
-    limits: Limits
-    size: int
-    expanded: int = 0
-    members: int = 0
-
-    def foresee(self, expanded: int = 0, members: int = 0) -> None:
-        """Refuses at once what a container says that it holds."""
-        limits, total = self.limits, self.expanded + expanded
-        if self.members + members > limits.members:
-            raise Exhausted(f"The file holds more than {limits.members:,} members (`limits.members`).")
-        if total > limits.expanded_bytes:
-            raise Exhausted(f"The file expands to more than {limits.expanded_bytes:,} bytes (`limits.expanded_bytes`).")
-        self.check_ratio(total, self.size)
-
-    def check_ratio(self, expanded: int, stored: int) -> None:
-        """Holds for a file, and for the part of a stream read so far, so that a large bomb is refused early."""
-        limits = self.limits
-        if expanded > WHOLE_BYTES and expanded > stored * limits.expansion_ratio:
-            raise Exhausted(
-                f"The file expands to more than {limits.expansion_ratio:,} times its size (`limits.expansion_ratio`)."
-            )
-
-    def spend(self, expanded: int = 0, members: int = 0) -> None:
-        self.foresee(expanded, members)
-        self.expanded += expanded
-        self.members += members
 
 
 class _Window(io.RawIOBase):

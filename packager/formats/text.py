@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from packager.core.marks import marked_encoding
 from packager.formats.blocks import Lines, Locate, Offsets, Ruler, part_locator, ruled_blocks
 from packager.formats.encoded import SHORTEST_RUN, EncodedRuns
 from packager.formats.literals import literal_files
 from packager.formats.pieces import BLOCK_BYTES, Kind, Role, Text
-from packager.formats.signatures import marked_codec
 from packager.formats.source import Nested, Output, Source
 
 LINES = Lines()
@@ -111,7 +111,7 @@ def read_unicode(source: Source) -> Output:
 
     def as_utf8() -> Iterator[bytes]:
         nonlocal sound
-        decoder = codecs.getincrementaldecoder(marked_codec(source.head))("replace")
+        decoder = codecs.getincrementaldecoder(marked_encoding(source.head))("replace")
         for index, chunk in enumerate(source.chunks()):
             text = decoder.decode(chunk)
             # Narrow text that was appended to a wide file decodes as ideographs, without an error.

@@ -1,23 +1,22 @@
 """zip, and the documents that are zip files."""
 
-import stat
 import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from packager.core.archives import ENCRYPTED_FLAG, UTF8_NAME_FLAG, is_zipped_link, stored_name, zipped_blocks
 from packager.formats.archives import member_name, name_text
 from packager.formats.binary import trailing
 from packager.formats.compressed import Expansion
-from packager.formats.pieces import BLOCK_BYTES, Unread
+from packager.formats.pieces import Unread
 from packager.formats.source import HEAD_BYTES, Nested, Output, Source, unread
 from packager.formats.table import reader_function
 from packager.formats.text import field
 
 _LOCAL_HEADER = struct.Struct("<4s2xHH8xI4xHH")
 _CENTRAL_HEADER_BYTES = 46
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _METHODS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA}
 _DOCUMENT_MARKS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml", "mimetype"}
 
@@ -92,18 +91,18 @@ class _Tensors:
 def _member(
     source: Source, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, part: Callable[[str, Iterable[bytes]], Nested]
 ) -> Output:
-    stored_name = entry.orig_filename.encode("utf-8" if entry.flag_bits & _UTF8_NAME else "cp437")
-    name = member_name(stored_name)
-    yield name_text(stored_name, name)
-    if not stored_name.isascii() and not entry.flag_bits & _UTF8_NAME:
+    stored = stored_name(entry)
+    name = member_name(stored)
+    yield name_text(stored, name)
+    if not stored.isascii() and not entry.flag_bits & UTF8_NAME_FLAG:
         yield name_text(entry.orig_filename, name)  # in code page 437, as the format prescribes
     yield from field(source, "comment", entry.comment, f"comment on {name}")
-    if entry.flag_bits & _ENCRYPTED:
+    if entry.flag_bits & ENCRYPTED_FLAG:
         yield Unread("coverage.encrypted", "The member needs a password.", path=name)
     elif entry.compress_type not in _METHODS:
         message = f"The member is compressed with zip method {entry.compress_type}, which is not read."
         yield Unread("coverage.unsupported", message, path=name)
-    elif stat.S_ISLNK(entry.external_attr >> 16) and entry.file_size <= HEAD_BYTES:
+    elif is_zipped_link(entry) and entry.file_size <= HEAD_BYTES:
         yield name_text(b"".join(_content(source, archive, entry)), name, "link target")
     elif entry.is_dir() and not entry.file_size:
         source.budget.spend(members=1)
@@ -113,11 +112,7 @@ def _member(
 
 
 def _content(source: Source, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
-    with archive.open(entry) as stream:
-        # zipfile does not cap what bzip2 and LZMA give back for one read.
-        step = BLOCK_BYTES if entry.compress_type <= zipfile.ZIP_DEFLATED else HEAD_BYTES
-        while chunk := stream.read(step):
-            yield chunk
+    yield from zipped_blocks(archive, entry)
     _cover_member(source, entry)
 
 
@@ -137,11 +132,11 @@ def _unlisted(source: Source) -> Output:
             if offset < reached or len(header) < _LOCAL_HEADER.size:
                 continue
             _, flags, method, size, name_bytes, extra = _LOCAL_HEADER.unpack(header)
-            if flags & _ENCRYPTED or method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or name_bytes > 1024:
+            if flags & ENCRYPTED_FLAG or method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or name_bytes > 1024:
                 continue
-            stored_name = source.at(offset + _LOCAL_HEADER.size, name_bytes)
-            name, data = member_name(stored_name), offset + _LOCAL_HEADER.size + name_bytes + extra
-            yield name_text(stored_name, name)
+            stored = source.at(offset + _LOCAL_HEADER.size, name_bytes)
+            name, data = member_name(stored), offset + _LOCAL_HEADER.size + name_bytes + extra
+            yield name_text(stored, name)
             if method == zipfile.ZIP_STORED:
                 reached = min(data + size, end)
                 yield Nested(source.window(data, max(data, reached)), name)

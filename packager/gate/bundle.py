@@ -12,6 +12,8 @@ from packager import layout
 from packager.benchmark import check_benchmark, reserved_paths
 from packager.cache import Cache
 from packager.cache.inputs import is_settled
+from packager.core.hashing import Digests
+from packager.core.listing import Listed, Node, listing
 from packager.export.names import ADDED_BY_EXPORTS, is_sample
 from packager.findings import Finding, finding
 from packager.gate.detectors import detectors_for
@@ -23,12 +25,10 @@ from packager.gate.row_policy import row_policy_findings
 from packager.gate.small_counts import small_counts
 from packager.gate.sweep import read_options, sweep_files
 from packager.gate.waivers import waived
-from packager.listing import Listed, Node, listing
 from packager.options import Options
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.report import Coverage, Report
-from packager.seal.digests import Digests
 from packager.seal.unpack import OpenBundle
 from packager.seal.verify import compare
 from packager.validation import validate_file

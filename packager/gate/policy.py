@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
+from packager.core.listing import Listed, Node
 from packager.findings import Finding, finding
-from packager.listing import Listed, Node
 from packager.plan import Action
 from packager.plan.names import name_findings
 from packager.plan.pointers import is_lfs_pointer

@@ -7,11 +7,11 @@ import msgspec
 
 from packager.cache import Cache
 from packager.cache.inputs import is_settled
+from packager.core.hashing import Digests
+from packager.core.listing import Listed
 from packager.findings import Finding
 from packager.gate.sweep import Swept, merged
-from packager.listing import Listed
 from packager.report import Coverage, Report
-from packager.seal.digests import Digests
 
 
 class _Searched(msgspec.Struct, array_like=True, gc=False):

@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from packager.core.listing import Listed, Node, listing
 from packager.draft.people import reads_as_name
 from packager.findings import refusal
 from packager.gate.detectors import detectors_for
 from packager.gate.sweep import read_options, sweep
 from packager.gate.waivers import waived
-from packager.listing import Listed, Node, listing
 from packager.options import Options
 from packager.registry.assets import RestrictedAssets
 from packager.registry.base import Places

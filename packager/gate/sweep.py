@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from packager import formats
+from packager.core.listing import Listed, Node
 from packager.detect.base import Batch, Detector
 from packager.findings import Finding, finding
 from packager.formats.pieces import BLOCK_BYTES, Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
-from packager.listing import Listed, Node
 from packager.registry.limits import Limits
 from packager.report import Coverage, Report
 from packager.workers import Workers

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from packager import layout
+from packager.core.listing import Entry, is_folder, is_link, walk
 from packager.export.names import ADDED_BY_EXPORTS
 from packager.findings import Finding, did_you_mean, finding
 from packager.patterns import matches, matches_anchored
@@ -25,13 +26,12 @@ _SHIPPING = (Action.SHIP, Action.FILTER)
 
 def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterable[Path] = ()) -> Plan:
     """`reserved` are generated paths beyond the usual ones; `outputs` are paths that this run writes to."""
-    walk = _Walk(project, outputs)
-    walk.folder(str(walk.source), "", (str(walk.source),), linked=False)
-    files = sorted(walk.files, key=lambda entry: entry.path)
+    seen = _Walk(project, outputs)
+    files = sorted(seen.files, key=lambda entry: entry.path)
     shipped = [entry.path for entry in files if entry.ships]
     ours = (*layout.GENERATED, *reserved, *ADDED_BY_EXPORTS)
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
-    findings = [*walk.findings, *name_findings(shipped, generated), *_unmatched(walk.selection, files)]
+    findings = [*seen.findings, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
     if not shipped:
         findings.append(project.places["policy"].fault("policy.nothing_ships", ("include",), "No file would ship."))
     return Plan(tuple(files), tuple(findings))
@@ -45,42 +45,45 @@ class _Walk:
         self.private = {str(path.resolve()) for path in (*own, *outputs)}
         self.files: list[PlannedFile] = []
         self.findings: list[Finding] = []
+        self.above: dict[str, tuple[str, ...]] = {"": (str(self.source),)}
+        """For each folder that was entered, the real folders on the way there."""
+        self.linked: set[str] = set()
+        """The folders that were reached through a link."""
+        for stored, entry in walk(self.source, self._enters):
+            path = unicodedata.normalize("NFC", stored)
+            if isinstance(entry, OSError):
+                if not path or self.selection.concerns(path):
+                    message = f"The folder cannot be listed: {entry.strerror}."
+                    self.findings.append(finding("run.io", path and f"{path}/", message))
+            elif not is_folder(entry):
+                linked = self._is_linked(stored, entry)
+                self._file(os.path.realpath(entry) if linked else entry.path, path, linked=linked)
 
-    def folder(self, real: str, prefix: str, above: tuple[str, ...], *, linked: bool) -> None:
-        """`above` holds the real folders on the way here; `linked` says that the way led through a link."""
-        try:
-            with os.scandir(real) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
-        except OSError as error:
-            if not prefix or self.selection.concerns(prefix[:-1]):
-                self.findings.append(finding("run.io", prefix, f"The folder cannot be listed: {error.strerror}."))
-            return
-        for entry in entries:
-            path = prefix + unicodedata.normalize("NFC", entry.name)
-            is_link = entry.is_symlink() or _is_junction(entry)
-            target = os.path.realpath(entry.path) if is_link else entry.path
-            if Path(target).is_dir() if is_link else entry.is_dir():
-                self._subfolder(target, path, above, is_link=is_link, linked=linked or is_link)
-            else:
-                self._file(target, path, linked=linked or is_link)
+    def _is_linked(self, stored: str, entry: Entry) -> bool:
+        return is_link(entry) or stored.rpartition("/")[0] in self.linked
 
-    def _subfolder(self, real: str, path: str, above: tuple[str, ...], *, is_link: bool, linked: bool) -> None:
+    def _enters(self, stored: str, entry: Entry) -> bool:
+        path, above = unicodedata.normalize("NFC", stored), self.above[stored.rpartition("/")[0]]
+        linked = self._is_linked(stored, entry)
+        real = os.path.realpath(entry) if linked else entry.path
         if is_litter(path + "/"):
             reason = LITTER
-        elif real in self.private and not is_link:
+        elif real in self.private and not is_link(entry):
             reason = _PRIVATE
-        elif is_link and not self.selection.concerns(path):
+        elif is_link(entry) and not self.selection.concerns(path):
             reason = _NOT_FOLLOWED
         elif Path(real, "pyvenv.cfg").is_file():
             reason = _ENVIRONMENT
-        elif is_link and any(Path(folder).is_relative_to(real) for folder in above):
+        elif is_link(entry) and any(Path(folder).is_relative_to(real) for folder in above):
             reason = Reason("a link that cannot ship")
             if self.selection.decide(path + "/").action is not Action.WITHHOLD:
                 self.findings.append(finding("policy.link", path, "The link leads back to a folder that holds it."))
         else:
-            self.folder(real, path + "/", (*above, real), linked=linked)
-            return
+            self.above[stored] = (*above, real)
+            self.linked |= {stored} if linked else set()
+            return True
         self.files.append(PlannedFile(path + "/", real, 0, Action.EXCLUDE, reason))
+        return False
 
     def _file(self, real: str, path: str, *, linked: bool) -> None:
         decision = Decision(Action.EXCLUDE, _PRIVATE) if real in self.private else self.selection.decide(path)
@@ -119,11 +122,6 @@ class _Walk:
         columns = tuple(dict.fromkeys(own.column_rules + theirs.column_rules))
         deciding = theirs if theirs.action is Action.FILTER else own
         return deciding._replace(row_rules=rows, column_rules=columns), ("", "")
-
-
-def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """A Windows junction leads elsewhere as a link does, and `is_symlink` does not say so."""
-    return os.name == "nt" and entry.is_dir() and os.path.realpath(entry.path) != entry.path
 
 
 def _unmatched(selection: Selection, files: Sequence[PlannedFile]) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from packager.listing import Listed
+from packager.core.listing import Listed
 
 _NO_TIME = (1980, 1, 1, 0, 0, 0)
 _UNIX = 3

@@ -1,6 +1,5 @@
 """MANIFEST.json and SHA256SUMS.txt, written from the same digests."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,17 +8,11 @@ from pathlib import Path
 import msgspec
 
 from packager import layout
+from packager.core.hashing import FileEntry, entry_of
 
 FORMAT = 1
 GENERATOR = "croissant-packager"
 """Marks a bundle as ours, and so as one that a later build may replace."""
-
-
-@dataclass(frozen=True, slots=True)
-class FileEntry:
-    path: str
-    size: int
-    sha256: str
 
 
 @dataclass(frozen=True)
@@ -33,10 +26,6 @@ class Manifest:
 
 class InvalidManifest(Exception):
     pass
-
-
-def entry_of(path: str, data: bytes) -> FileEntry:
-    return FileEntry(path, len(data), hashlib.sha256(data).hexdigest())
 
 
 def seal(root: Path, name: str, version: str, files: Iterable[FileEntry]) -> Manifest:

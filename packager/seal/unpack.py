@@ -1,23 +1,18 @@
 """Opens a zipped bundle as a folder, for the checks that need files on a disk."""
 
-import lzma
-import shutil
-import stat
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from packager import layout
+from packager.core.archives import DAMAGE, is_zipped_link, stored_name, write_member, zipped_blocks
+from packager.core.expansion import most_expanded
 from packager.findings import Finding, finding, refusal
 from packager.plan.names import name_findings
 from packager.registry.limits import Limits
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
-_FREE_BYTES = 256 * 10**6
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ def open_bundle(path: Path, limits: Limits) -> Iterator[OpenBundle]:
             with zipfile.ZipFile(path) as archive:
                 prefix = _top_folder(archive)
                 findings = tuple(_unpack(archive, prefix, Path(folder), limits, path))
-        except _DAMAGE as error:
+        except DAMAGE as error:
             prefix, findings = "", (finding("manifest.invalid", path.name, f"The zip cannot be unpacked: {error}."),)
         yield OpenBundle(Path(folder), path, prefix, findings)
 
@@ -57,18 +52,15 @@ def _top_folder(archive: zipfile.ZipFile) -> str:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """Info-ZIP and macOS store UTF-8 names without setting the flag that says so."""
-    if member.flag_bits & 0x800:
-        return member.filename
-    return member.filename.encode("cp437", "replace").decode(errors="surrogateescape")
+    name = stored_name(member).decode(errors="surrogateescape")
+    return zipfile.ZipInfo(name).filename
 
 
 def _unpack(archive: zipfile.ZipFile, prefix: str, folder: Path, limits: Limits, path: Path) -> Iterator[Finding]:
     members = [(_name(member).removeprefix(prefix), member) for member in archive.infolist() if not member.is_dir()]
     # zipfile never reads past a member's stated size, so the stated sizes bound the work.
     size = sum(member.file_size for _, member in members)
-    most = min(limits.expanded_bytes, max(_FREE_BYTES, path.stat().st_size * limits.expansion_ratio))
-    if size > most or len(members) > limits.members:
+    if size > most_expanded(limits, path.stat().st_size) or len(members) > limits.members:
         message = f"The zip expands to {size:,} bytes in {len(members):,} files, which is past the policy's `limits`."
         yield finding("coverage.limit", path.name, message)
         return
@@ -80,9 +72,7 @@ def _unpack(archive: zipfile.ZipFile, prefix: str, folder: Path, limits: Limits,
             continue
         if name.startswith("/") or "//" in name:
             yield finding("policy.file_name", name, "The path is absolute, or has an empty part.")
-        elif stat.S_ISLNK(member.external_attr >> 16):
+        elif is_zipped_link(member):
             yield finding("policy.link", name, "A bundle holds no link.")
         else:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with archive.open(member) as source, (folder / name).open("wb") as target:
-                shutil.copyfileobj(source, target)
+            write_member(folder / name, zipped_blocks(archive, member))

@@ -1,6 +1,5 @@
 """Compares a folder with its manifest and its checksum list."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
@@ -8,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from packager import layout
+from packager.core.hashing import FileEntry, blocks_of, digest, digest_files, file_digest
+from packager.core.listing import Listed, Node, listing
 from packager.export.names import KAGGLE_METADATA
 from packager.findings import Finding, finding
-from packager.listing import Listed, Node, listing
-from packager.seal.digests import digest_files
-from packager.seal.manifest import FileEntry, InvalidManifest, Manifest, read_manifest
+from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
 
 # What hosts and downloads add.
 _ADDED = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
@@ -97,17 +96,17 @@ def _converted(path: str) -> Finding:
 
 
 def _line_endings_explain(file: Path, sha256: str) -> bool:
-    as_lf, as_crlf, held = hashlib.sha256(), hashlib.sha256(), b""
+    return any(digest(_with_line_ending(file, ending)) == sha256 for ending in (b"\n", b"\r\n"))
+
+
+def _with_line_ending(file: Path, ending: bytes) -> Iterator[bytes]:
+    held = b""
     with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
+        for block in blocks_of(stream):
             block = held + block
             held = b"\r" if block.endswith(b"\r") else b""
-            block = block.removesuffix(held).replace(b"\r\n", b"\n")
-            as_lf.update(block)
-            as_crlf.update(block.replace(b"\n", b"\r\n"))
-    as_lf.update(held)
-    as_crlf.update(held)
-    return sha256 in (as_lf.hexdigest(), as_crlf.hexdigest())
+            yield block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\n", ending)
+    yield held
 
 
 def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
@@ -128,7 +127,7 @@ def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
     if rest or len(summed) < len(lines) or len({match[2] for match in parsed if match}) > 1:
         yield finding("manifest.invalid", layout.CHECKSUMS, "A line is repeated, cut off, or no `SHA256  PATH`.")
     manifest = root / layout.MANIFEST
-    if (claimed := summed.pop(layout.MANIFEST, "")) != hashlib.sha256(manifest.read_bytes()).hexdigest():
+    if (claimed := summed.pop(layout.MANIFEST, "")) != file_digest(manifest):
         changed = finding("manifest.changed", layout.MANIFEST, f"Its SHA-256 is not the one in {layout.CHECKSUMS}.")
         yield _converted(layout.MANIFEST) if _line_endings_explain(manifest, claimed) else changed
     if summed != expected:

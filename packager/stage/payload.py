@@ -1,6 +1,5 @@
 """Writes what ships into the staging folder: tables filtered, other files copied, all of them repaired."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 from packager.cache import Cache
 from packager.cache.inputs import contents_of
+from packager.core.hashing import FileEntry, hashed_file
 from packager.findings import Finding
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
-from packager.seal.manifest import FileEntry
 from packager.stage.filter_stats import TableStats
 from packager.stage.remembered import FilteredTables, Written
 from packager.stage.repair import Repair, repair
@@ -165,9 +164,7 @@ class _StageBatch:
                 digests[entry.path] = digest
                 repairs += (own := repair(staged, entry.path, head, project.identity, project.policy.limits))
                 is_copy = not own and not isinstance(job, _Filtered)
-                files.append(
-                    FileEntry(entry.path, entry.size, digest) if is_copy else _hashed(entry.path, Path(staged))
-                )
+                files.append(FileEntry(entry.path, entry.size, digest) if is_copy else hashed_file(entry.path, staged))
                 os.chmod(staged, 0o644)  # noqa: PTH101
                 continue
             Path(staged).unlink(missing_ok=True)
@@ -183,11 +180,6 @@ class _StageBatch:
             raise SourceChanged
         with staged.open("rb") as stream:
             return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES)
-
-
-def _hashed(path: str, file: Path) -> FileEntry:
-    with file.open("rb") as stream:
-        return FileEntry(path, file.stat().st_size, hashlib.file_digest(stream, "sha256").hexdigest())
 
 
 def _copy(entry: PlannedFile, staged: str) -> tuple[str, bytes]:

@@ -8,10 +8,10 @@ from typing import Any
 
 from packager.cache import Cache
 from packager.cache.inputs import contents_of, rules_of
+from packager.core.hashing import FileEntry
 from packager.plan.types import PlannedFile, RuleRef
 from packager.registry.base import Key
 from packager.registry.project import Project
-from packager.seal.manifest import FileEntry
 from packager.stage.conditions import Notes
 from packager.stage.repair import Repair
 from packager.stage.row_filter import Marks, Tally

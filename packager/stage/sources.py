@@ -1,11 +1,12 @@
 """Reads source files, and notices those that cannot be read or do not hold still."""
 
 import errno
-import hashlib
 import os
 import stat
 from collections.abc import Callable
+from itertools import takewhile
 
+from packager.core.hashing import blocks_of, copying, digest
 from packager.findings import Finding, finding
 from packager.plan.types import PlannedFile
 
@@ -27,15 +28,13 @@ def stamp(entry: PlannedFile) -> Stamp:
 
 def read_still(entry: PlannedFile, before: Stamp, consume: Callable[[bytes], object]) -> str:
     """Pass the file's bytes on, and give their SHA-256. Raises unless the file is at the end as it was `before`."""
-    digest, size = hashlib.sha256(), 0
     with open(entry.file, "rb", buffering=0) as stream:  # noqa: PTH123
-        while size <= entry.size and (chunk := stream.read(min(_CHUNK_BYTES, entry.size - size + 1))):
-            digest.update(chunk)
-            consume(chunk)
-            size += len(chunk)
-    if size != entry.size or stamp(entry) != before:
-        raise SourceChanged
-    return digest.hexdigest()
+        chunks = blocks_of(stream, min(_CHUNK_BYTES, entry.size + 1))
+        # A file that keeps growing is not followed.
+        sha256 = digest(copying(takewhile(lambda _: stream.tell() <= entry.size, chunks), consume))
+        if stream.tell() != entry.size or stamp(entry) != before:
+            raise SourceChanged
+    return sha256
 
 
 def source_finding(entry: PlannedFile, fault: OSError | SourceChanged) -> Finding:

@@ -1,12 +1,12 @@
 """The lists of values that `in_file` names."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from packager.core.hashing import file_digest
 from packager.findings import did_you_mean
 from packager.registry.limits import Limits
 from packager.registry.project import Project
@@ -28,13 +28,11 @@ def listed_keys(project: Project, name: str, column: str) -> frozenset[str]:
     """Raises `TableError` or `OSError`."""
     if (file := locate(project, name)) is None:
         raise TableError("There is no such file in the source or in the project.")
-    with file.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").digest()
-    return _keys(file, digest, column, project.encoding_of(name), project.policy.limits)
+    return _keys(file, file_digest(file), column, project.encoding_of(name), project.policy.limits)
 
 
 @lru_cache(maxsize=4)
-def _keys(file: Path, digest: bytes, column: str, encoding: str | None, limits: Limits) -> frozenset[str]:
+def _keys(file: Path, digest: str, column: str, encoding: str | None, limits: Limits) -> frozenset[str]:
     """`digest` is there for the cache: a million values are read once for all tables, and again if they change."""
     texts = _values(file, column, encoding, limits)
     keys = set(map(value_key, texts))

@@ -12,18 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import AnyStr
 
+from packager.core.expansion import most_expanded
+from packager.core.marks import MARKS, marked_encoding
 from packager.registry.limits import Limits
 from packager.tables.base import WHOLE, Dialect, Span, Table, TableError, past_limit
 
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    "utf-32-le": codecs.BOM_UTF32_LE,
-    "utf-32-be": codecs.BOM_UTF32_BE,
-    "utf-16-le": codecs.BOM_UTF16_LE,
-    "utf-16-be": codecs.BOM_UTF16_BE,
-    "utf-8": codecs.BOM_UTF8,
-}
-_RATIO_FLOOR = 256 * 10**6
 _GZIP_FAULTS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 Read = Callable[[int], bytes]
@@ -60,13 +53,13 @@ class Source:
                     head = gzip.GzipFile(fileobj=stream).read(4)
                 except _GZIP_FAULTS as fault:
                     raise _damaged(fault) from None
-        marked = next((name for name, mark in _MARKS.items() if head.startswith(mark)), None)
+        marked = marked_encoding(head)
         name = marked or codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
         return cls(file, file.stat().st_size, Dialect("", name, bool(marked), zipped), limits, block_bytes)
 
     @property
     def mark(self) -> bytes:
-        return _MARKS[self.dialect.encoding] if self.dialect.bom else b""
+        return MARKS[self.dialect.encoding] if self.dialect.bom else b""
 
     @property
     def divisible(self) -> bool:
@@ -96,7 +89,7 @@ class Source:
 
     @property
     def _most_expanded(self) -> int:
-        return min(self.limits.expanded_bytes, max(_RATIO_FLOOR, self.size * self.limits.expansion_ratio))
+        return most_expanded(self.limits, self.size)
 
     def _require_modest_expansion(self) -> None:
         """Expanding is far quicker than parsing, so a file that starts out very dense is measured first."""

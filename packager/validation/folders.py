@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from packager.core.listing import Node, listing
+
 
 class LocalFile(NamedTuple):
     path: Path
@@ -61,20 +63,8 @@ class Folder:
         """Each file's relative name, and whether it is anything but a regular file."""
         if self._members is not None:
             return dict.fromkeys(self._members, False)
-        found = {}
-        pending = [(os.fspath(self.root), "")]
-        while pending:
-            folder, prefix = pending.pop()
-            try:
-                entries = list(os.scandir(folder))
-            except PermissionError:  # mlcroissant's walk passes over it too.
-                continue
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append((entry.path, f"{prefix}{entry.name}/"))
-                else:
-                    found[prefix + entry.name] = not entry.is_file(follow_symlinks=False)
-        return found
+        entries = (entry for entry in listing(self.root) if entry.node not in (Node.EMPTY_FOLDER, Node.CLOSED))
+        return {entry.path: entry.node is not Node.FILE for entry in entries}
 
     @cached_property
     def names(self) -> list[str]:

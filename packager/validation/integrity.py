@@ -1,11 +1,11 @@
 """Holds each declared checksum and size against the file."""
 
 import base64
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from packager.core import hashing
 from packager.findings import Finding, Severity
 from packager.validation.document import Document, quoted
 from packager.validation.files import Holdings
@@ -22,12 +22,8 @@ Digests = dict[str, str]
 
 def _digests(job: tuple[Path, tuple[str, ...]]) -> Digests:
     path, algorithms = job
-    hashes = [hashlib.new(name, usedforsecurity=False) for name in algorithms]
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            for running in hashes:
-                running.update(block)
-    return {running.name: running.hexdigest() for running in hashes}
+        return hashing.digests(hashing.blocks_of(file), algorithms)
 
 
 def single_files(holdings: Holdings) -> dict[Resource, LocalFile]:

@@ -1,12 +1,12 @@
 """From a file's bytes to a document, or to the reason that there is none."""
 
-import codecs
 import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packager.core.marks import marked_encoding
 from packager.findings import Finding, finding, refusal
 from packager.registry.limits import Limits
 from packager.validation.document import Document, objects, quoted
@@ -67,7 +67,7 @@ def _decode(data: bytes, name: str) -> Parsed:
     document = Document(raw, name)
     findings = []
     # Python reads these encodings from bytes, but mlcroissant opens the file as text.
-    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+    if marked_encoding(data) or b"\0" in data[:4]:
         findings += invalid("The file is UTF-16 or starts with a byte order mark, which mlcroissant rejects.", as_utf8)
     return Parsed(document, [*findings, *_repeated_keys(document, repeats)])
 

@@ -1,6 +1,5 @@
 """Shares the restricted files out among the workers, and gathers their fingerprints."""
 
-import hashlib
 import os
 import tempfile
 import zlib
@@ -11,6 +10,7 @@ from pathlib import Path
 from packager import formats
 from packager.cache import Cache
 from packager.cache.inputs import contents_of
+from packager.core.hashing import file_digest
 from packager.patterns import matches
 from packager.plan.pointers import is_lfs_pointer
 from packager.plan.types import PlannedFile
@@ -150,7 +150,7 @@ class _Collector:
         trial.write_bytes(data)
         project = self.rules.project
         if repair(trial, entry.path, data[:_HEAD_BYTES], project.identity, project.policy.limits):
-            writer.copy(writer.source(entry.assets[0], entry.path), hashlib.sha256(trial.read_bytes()).hexdigest())
+            writer.copy(writer.source(entry.assets[0], entry.path), file_digest(trial))
 
     def _absent(self, entry: PlannedFile, what: str, result: TraceResult) -> None:
         keys: list[tuple[int, Key]] = [(ref.asset, ("rows", ref.index)) for ref in entry.row_rules]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from packager.core.listing import Entry, is_folder, walk
 from packager.findings import Finding, Severity
 from packager.patterns import matches
 from packager.plan.litter import is_litter
@@ -67,17 +68,18 @@ def _reference_files(project: Project, name: str, asset: int, unlisted: list[OSE
         yield _reference_file(name, str(root), asset)
         return
     seen = {os.path.realpath(project.source), os.path.realpath(project.root), os.path.realpath(root)}
-    for folder, folders, names in os.walk(root, onerror=unlisted.append, followlinks=True):
-        wanted = []
-        for inner in sorted(folders):
-            if not is_litter(inner + "/") and (real := os.path.realpath(Path(folder, inner))) not in seen:
-                seen.add(real)
-                wanted.append(inner)
-        folders[:] = wanted
-        prefix = (Path(name) / Path(folder).relative_to(root)).as_posix()
-        for file in sorted(names):
-            if not is_litter(file):
-                yield _reference_file(f"{prefix}/{file}", folder + os.sep + file, asset)
+
+    def enter(path: str, folder: Entry) -> bool:
+        if is_litter(folder.name + "/") or (real := os.path.realpath(folder)) in seen:
+            return False
+        seen.add(real)
+        return True
+
+    for path, entry in walk(root, enter):
+        if isinstance(entry, OSError):
+            unlisted.append(entry)
+        elif not is_folder(entry) and not is_litter(entry.name):
+            yield _reference_file(f"{Path(name).as_posix()}/{path}", entry.path, asset)
 
 
 def _reference_file(path: str, file: str, asset: int) -> PlannedFile:

@@ -1,13 +1,13 @@
 """What the bundle says of the restricted assets: descriptions, counts and the way to access, and nothing else."""
 
 import gzip
-import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from packager.core import hashing
 from packager.findings import Finding, did_you_mean
 from packager.plan.types import Action, Plan, PlannedFile, Reason
 from packager.registry.assets import Asset
@@ -92,7 +92,7 @@ def _digests(project: Project, plan: Plan, index: int) -> Iterator[dict[str, Any
             # A gzip file holds the time at which it was made, so no rebuilt copy would have its hash.
             with entry.source.open("rb") as stream:
                 packed = stream.peek(2).startswith(b"\x1f\x8b")
-                sha256 = hashlib.file_digest(gzip.GzipFile(fileobj=stream) if packed else stream, "sha256").hexdigest()
+                sha256 = hashing.digest(hashing.blocks_of(gzip.GzipFile(fileobj=stream) if packed else stream))
             yield {
                 "name": digest.name,
                 "rows": rows,

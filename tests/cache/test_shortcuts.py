@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from packager.core import hashing as digests
+from packager.core.listing import listing
 from packager.detect.matcher import Matcher
 from packager.detect.restricted.store import add_to_sieve, empty_sieve, sifted
-from packager.listing import listing
-from packager.seal import digests
 from packager.tables import TableError, open_table
 from packager.tables.counting import any_line_opens_more, occurs_more
 from packager.workers import Workers

@@ -11,9 +11,9 @@ import mlcroissant
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from packager.core.hashing import FileEntry
 from packager.describe.croissant import describe_dataset
 from packager.describe.profile import profile_tables
-from packager.seal.manifest import FileEntry
 from packager.workers import Workers
 
 # mlcroissant builds a parser for each path that it meets, which would be most of these tests' time.

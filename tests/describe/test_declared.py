@@ -8,9 +8,9 @@ import random
 import pytest
 from PIL import Image
 
+from packager.core.hashing import FileEntry
 from packager.describe.croissant import describe_dataset
 from packager.describe.croissant.globs import Globs
-from packager.seal.manifest import FileEntry
 from tests.describe.describing import Described, lines, parquet
 from tests.support import rules
 

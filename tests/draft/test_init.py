@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 from packager.catalog.sources import sources
+from packager.core.listing import listing
 from packager.draft.credits import credit_clues
 from packager.draft.git import owner_clues
 from packager.draft.init import draft_registries
 from packager.draft.people import gather
-from packager.listing import listing
 from packager.options import Options
 from packager.plan import make_plan
 from packager.preview import preview

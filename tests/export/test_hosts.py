@@ -10,12 +10,12 @@ import pytest
 from packager.catalog.hosts import hosts
 from packager.catalog.licenses import licenses
 from packager.catalog.venues import venues
+from packager.core.hashing import FileEntry
 from packager.describe.documents.markdown import line
 from packager.export.hosts import dataverse, huggingface, kaggle, zenodo
 from packager.export.hosts.form import Upload
 from packager.export.limits import host_findings
 from packager.registry.release import Creator
-from packager.seal.manifest import FileEntry
 from packager.templating import render
 from tests.export import clients
 from tests.export.exporting import assert_sealed, built, export, exported, offline, read_json, small

@@ -176,7 +176,8 @@ def test_check_passes_the_bundle_as_a_zip_and_searches_the_zip_itself(built, tmp
 
 
 def test_check_overlooks_nothing_and_trusts_no_seal(built, copy):
-    from packager.seal.manifest import entry_of, seal
+    from packager.core.hashing import entry_of
+    from packager.seal.manifest import seal
 
     shutil.copy(copy.root / "data/rows.jsonl", copy.bundle / "data/rows.jsonl")
     shutil.copytree(copy.root / "data/fieldbook", copy.bundle / "data/fieldbook")

@@ -5,12 +5,12 @@ from functools import partial
 
 import pytest
 
+from packager.core.listing import listing
 from packager.detect.base import Detector
 from packager.detect.identity import IdentityDetector
 from packager.formats.pieces import ReadOptions
 from packager.gate import sweep as module
 from packager.gate.sweep import sweep
-from packager.listing import listing
 from packager.registry.identity import Identity
 from packager.workers import Workers
 from packager.workers.pool import ProcessWorkers

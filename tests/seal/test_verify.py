@@ -7,8 +7,9 @@ import unicodedata
 import pytest
 
 import packager
+from packager.core.hashing import entry_of
 from packager.describe.generated import json_bytes
-from packager.seal.manifest import entry_of, seal
+from packager.seal.manifest import seal
 from packager.templating import reviewer_script
 from tests.support import rules
 

@@ -150,7 +150,7 @@ def test_a_damaged_archive(dataset):
 
 
 def test_an_archive_that_expands_too_far(dataset, monkeypatch):
-    monkeypatch.setattr("packager.validation.archives._FREE_EXPANSION", 1000)
+    monkeypatch.setattr("packager.core.expansion._FREE_BYTES", 1000)
     in_archive(dataset, zipped({"t.csv": "a" * 5_000_000}))
     assert only(dataset.validate()).rule == "croissant.limit"
 

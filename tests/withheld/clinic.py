@@ -7,9 +7,9 @@ import random
 import numpy as np
 from PIL import Image
 
+from packager.core.listing import listing
 from packager.formats import ReadOptions
 from packager.gate.sweep import sweep
-from packager.listing import listing
 from packager.withheld import trace
 from packager.workers import Workers
 

@@ -7,6 +7,7 @@ import pytest
 
 import packager
 from packager.catalog.sources import shapes_of, sources
+from packager.core.listing import listing
 from packager.detect import anchors, matcher
 from packager.detect.base import Batch
 from packager.detect.patients import PatientDetector
@@ -14,7 +15,6 @@ from packager.detect.shapes import ShapeDetector
 from packager.findings import Refusal
 from packager.formats.pieces import Kind, ReadOptions, Text
 from packager.gate.sweep import sweep
-from packager.listing import listing
 from packager.workers import Workers
 from tests.formats import carriers
 from tests.support import asset

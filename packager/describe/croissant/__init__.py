@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from packager.core.hashing import FileEntry
 from packager.describe.croissant import remarks
 from packager.describe.croissant.configs import DescribedTable, Part, described_tables
 from packager.describe.croissant.declared import declaration_faults
@@ -19,7 +20,6 @@ from packager.describe.rai import rai_metadata
 from packager.findings import Finding
 from packager.registry.base import Places
 from packager.registry.project import Project
-from packager.seal.manifest import FileEntry
 
 __all__ = ["DescribedTable", "Description", "Part", "describe_dataset"]
 

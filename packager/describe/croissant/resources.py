@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from packager.core.hashing import FileEntry
 from packager.describe.croissant.globs import Globs
 from packager.describe.croissant.grouping import common_folder, unmatched
 from packager.describe.croissant.ids import Ids
@@ -12,7 +13,6 @@ from packager.findings import Finding
 from packager.patterns import matches
 from packager.registry.base import Places
 from packager.registry.release import FileSet
-from packager.seal.manifest import FileEntry
 from packager.wording import counted
 
 MOST_LIKE_FILES = 50

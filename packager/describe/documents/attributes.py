@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from packager.seal.manifest import FileEntry
+from packager.core.hashing import FileEntry
 
 
 def git_attributes(files: Iterable[FileEntry], large_file_bytes: int | None) -> bytes:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from packager.core.hashing import FileEntry
 from packager.findings import Finding, did_you_mean
 from packager.patterns import matches_anchored, pattern_problem
 from packager.registry.project import Project
-from packager.seal.manifest import FileEntry
 from packager.wording import counted, listed, sized
 
 _MOST_LINES = 25

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from packager import layout
 from packager.catalog.hosts import Host, hosts
+from packager.core.listing import Listed
 from packager.describe.croissant.heading import creators
 from packager.describe.documents import markdown
 from packager.describe.documents.attributes import git_attributes
@@ -21,7 +22,6 @@ from packager.export.limits import host_findings
 from packager.export.request import Target
 from packager.export.sample.card import sample_release
 from packager.findings import finding
-from packager.listing import Listed
 from packager.registry.release import Creator, Release
 from packager.report import Report
 from packager.seal.archive import write_zip

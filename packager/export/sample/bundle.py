@@ -10,6 +10,7 @@ import numpy as np
 from packager import layout
 from packager.benchmark import Benchmark, reserved_paths
 from packager.catalog.hosts import hosts
+from packager.core.listing import Listed
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
@@ -23,7 +24,6 @@ from packager.export.sample.card import account_of, method_of, sample_release
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
 from packager.export.sample.rows import DrawnTable, draw_tables
 from packager.findings import Finding, finding, refusal
-from packager.listing import Listed
 from packager.registry.project import Project
 from packager.report import Report
 from packager.seal.manifest import seal

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from packager.core.listing import Listed
 from packager.export.request import Request
 from packager.export.sample.draw import draw
-from packager.listing import Listed
 
 LARGEST_FILE = 100_000_000
 

@@ -6,9 +6,10 @@ A repair vouches for nothing: the gate reads the repaired bytes like any others.
 import shutil
 from pathlib import Path
 
+from packager.core.expansion import Budget, Exhausted
 from packager.registry.identity import Identity
 from packager.registry.limits import Limits
-from packager.stage.repair.job import Budget, Job, OverLimit, Repair
+from packager.stage.repair.job import Job, Repair
 from packager.stage.repair.table import repairers_for
 
 __all__ = ["Repair", "repair"]
@@ -23,13 +24,13 @@ def repair(
     if not repairers_for(head, path, replacing=bool(identity.replacements)):
         return []
     staged = Path(file)
-    job = Job(path, path, identity.replacements, Budget(limits, staged))
+    job = Job(path, path, identity.replacements, Budget(limits, staged.stat().st_size), staged, limits)
     if not job.wants(head):
         return []
     try:
         with staged.open("rb") as source:
             repaired = job.run(source)
-    except OverLimit:
+    except Exhausted:  # The file is left whole, for the gate to name the limit.
         return []
     if repaired is not None:
         with repaired:

@@ -63,7 +63,7 @@ def _repair_content(
     content: Iterator[bytes], target: Stream, job: Job, compressor: Callable[[], Any], *, read_all: bool = False
 ) -> bool:
     """Whether the content was repaired, and so written. Content that no repairer wants is read only if `read_all`."""
-    inner = Job(job.path, _SUFFIX.sub("", job.name), job.replacements, job.budget, job.depth + 1)
+    inner = job.inner(name=_SUFFIX.sub("", job.name))
     head = b""
     while len(head) < HEAD_BYTES and (block := next(content, None)) is not None:
         head += block
@@ -72,7 +72,7 @@ def _repair_content(
         return False
     with job.spool() as plain:
         for block in chain([head], content):
-            job.budget.spend(size=len(block))
+            job.budget.spend(len(block))
             if wanted:
                 plain.write(block)
         if not wanted or (repaired := inner.run(plain)) is None:

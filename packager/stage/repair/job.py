@@ -5,15 +5,16 @@ each kind of change. Without a note, or after an exception, its output is thrown
 """
 
 import errno
-import hashlib
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
+from packager.core.expansion import Budget, Exhausted
+from packager.core.hashing import blocks_of, digest
 from packager.patterns import matches
 from packager.registry.identity import Replacement
 from packager.registry.limits import Limits
@@ -27,7 +28,6 @@ WHOLE_BYTES = 128 << 20
 TREE_BYTES = 24 << 20
 """The same for a part of a document, whose tree takes up to twenty times the room."""
 _SPOOL_BYTES = 8 << 20
-_RATIO_FROM_BYTES = 256 * 10**6
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,31 +45,6 @@ class Unrepairable(Exception):
     """Damaged, encrypted, signed, or laid out in a way that a rewrite would break."""
 
 
-class OverLimit(Exception):
-    """The outermost file is left whole, for the gate to name the limit."""
-
-
-@dataclass(slots=True)
-class Budget:
-    """What one staged file has expanded to so far, at all depths together."""
-
-    limits: Limits
-    staged: Path
-    expanded: int = 0
-    members: int = 0
-
-    def spend(self, *, size: int = 0, members: int = 0) -> None:
-        self.expanded += size
-        self.members += members
-        if self.members > self.limits.members or self.expanded > self.limits.expanded_bytes:
-            raise OverLimit
-        if (
-            self.expanded > _RATIO_FROM_BYTES
-            and self.expanded > self.limits.expansion_ratio * self.staged.stat().st_size
-        ):
-            raise OverLimit
-
-
 @dataclass(slots=True)
 class Job:
     path: str
@@ -77,6 +52,8 @@ class Job:
     """`path`, less the suffix of a compression that has been undone."""
     replacements: tuple[Replacement, ...]
     budget: Budget
+    staged: Path
+    limits: Limits
     depth: int = 0
     repairs: list[Repair] = field(default_factory=list)
 
@@ -100,12 +77,15 @@ class Job:
 
     def spool(self) -> Stream:
         # Beside the staged file: restricted content must not stray into the system's temporary folder.
-        return cast(Stream, SpooledTemporaryFile(_SPOOL_BYTES, dir=str(self.budget.staged.parent)))
+        return cast(Stream, SpooledTemporaryFile(_SPOOL_BYTES, dir=str(self.staged.parent)))
 
     def member(self, name: str, *, replacing: bool = True) -> "Job":
         self.budget.spend(members=1)
         path = f"{self.path}!/{name}"
-        return Job(path, path, self.replacements if replacing else (), self.budget, self.depth + 1)
+        return self.inner(path=path, name=path, replacements=self.replacements if replacing else ())
+
+    def inner(self, **changes: Any) -> "Job":
+        return replace(self, depth=self.depth + 1, repairs=[], **changes)
 
     def adopt(self, inner: "Job", source: Stream) -> Stream | None:
         """Runs an inner job, whose repairs become this one's."""
@@ -115,7 +95,7 @@ class Job:
 
     def embedded(self, name: str, data: bytes) -> bytes:
         """A picture or attachment inside a document, repaired."""
-        self.budget.spend(size=len(data))
+        self.budget.spend(len(data))
         repaired = self.adopt(self.member(name, replacing=False), io.BytesIO(data))
         if repaired is None:
             return data
@@ -124,8 +104,8 @@ class Job:
 
     def run(self, source: Stream) -> Stream | None:
         """The repaired content, rewound, for the caller to close; None if it stays as it is."""
-        if self.depth > self.budget.limits.archive_depth:
-            raise OverLimit
+        if self.depth > self.limits.archive_depth:
+            raise Exhausted
         source.seek(0)
         latest: Stream | None = None
         for step in self.wants(source.read(HEAD_BYTES)):
@@ -134,8 +114,9 @@ class Job:
                     latest.close()
                 latest = repaired
         if latest is not None:
-            digest = _digest(source)
-            self.repairs = [replace(entry, original=entry.original or digest) for entry in self.repairs]
+            source.seek(0)
+            sha256 = digest(blocks_of(source))
+            self.repairs = [replace(entry, original=entry.original or sha256) for entry in self.repairs]
         return latest
 
     def _attempt(self, step: str, source: Stream) -> Stream | None:
@@ -160,15 +141,7 @@ class Job:
 def _is_no_fault_of_the_content(error: Exception) -> bool:
     if isinstance(error, OSError):
         return error.errno not in (None, errno.EINVAL)
-    return isinstance(error, OverLimit | ImportError | MemoryError)
-
-
-def _digest(source: Stream) -> str:
-    source.seek(0)
-    digest = hashlib.sha256()
-    while block := source.read(BLOCK_BYTES):
-        digest.update(block)
-    return digest.hexdigest()
+    return isinstance(error, Exhausted | ImportError | MemoryError)
 
 
 def size_of(stream: Stream) -> int:

@@ -2,6 +2,7 @@
 
 import tarfile
 
+from packager.core.archives import open_tar, tar_members
 from packager.stage.repair.job import Job, Stream, Unrepairable, blocks, copy, size_of
 from packager.stage.repair.litter import REMOVED_LITTER, is_litter
 from packager.stage.repair.table import HEAD_BYTES
@@ -14,9 +15,9 @@ _SEALING = ("bagit.txt", "oci-layout", "layer.tar")
 
 
 def repair_tar(source: Stream, target: Stream, job: Job) -> None:
-    with tarfile.open(fileobj=source, mode="r:", encoding="utf-8") as archive:
+    with open_tar(source) as archive:
         stamped = False
-        for info in archive:
+        for info in tar_members(archive):
             if info.issparse() or info.type not in tarfile.SUPPORTED_TYPES or info.name.rpartition("/")[2] in _SEALING:
                 raise Unrepairable
             stamped = stamped or _is_stamped(info)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import PurePosixPath
 
+from packager.core.marks import marked_encoding
 from packager.stage.repair.job import BLOCK_BYTES, WHOLE_BYTES, Job, Stream, Unrepairable
 from packager.stage.repair.spellings import Escapes, Finder, Hit, json_escapes, markup_escapes, no_escapes
 from packager.stage.repair.table import HEAD_BYTES
@@ -16,7 +17,6 @@ from packager.tables.dialect import find_layout
 Blocks = Iterator[str]
 Rewriter = Callable[[Blocks, Finder], Blocks]
 
-_BOMS = ((codecs.BOM_UTF32_LE, "utf-32-le"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _JSON_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
@@ -25,7 +25,7 @@ _LAYOUT_CHARACTERS = 1 << 16
 
 def replace_text(source: Stream, target: Stream, job: Job) -> None:
     head = source.read(HEAD_BYTES)
-    encoding = next((name for bom, name in _BOMS if head.startswith(bom)), "utf-8")
+    encoding = marked_encoding(head) or "utf-8"
     rewrite, escapes = _syntax(job.name, head)
     finder = Finder(job.own_replacements(), escapes)
     # Most files hold nothing to replace, and are read once and not written.

@@ -2,12 +2,14 @@
 
 import io
 import re
-import stat
 import struct
-from typing import IO, Protocol
+from collections import deque
+from itertools import chain
+from typing import Protocol
 from zipfile import ZipFile, ZipInfo
 
-from packager.stage.repair.job import BLOCK_BYTES, TREE_BYTES, Job, Stream, Unrepairable, blocks, exactly, size_of
+from packager.core.archives import ENCRYPTED_FLAG, is_zipped_link, zipped_blocks
+from packager.stage.repair.job import TREE_BYTES, Job, Stream, Unrepairable, blocks, exactly, size_of
 from packager.stage.repair.litter import REMOVED_LITTER, is_litter
 from packager.stage.repair.table import HEAD_BYTES
 from packager.stage.repair.zip_writer import NO_TIME, UNICODE_NAME_FIELD, ZIP64_FIELD, ZipWriter, extra_fields
@@ -19,7 +21,6 @@ _SEALED = re.compile(
 )
 # A member of this name shows that a program, not a person, reads the other members.
 _PROGRAM_FORMAT = re.compile(r"mimetype|META-INF/MANIFEST\.MF|model\.weights\.h5|\.zarray|\.zgroup|zarr\.json")
-_ENCRYPTED_FLAG = 0x1
 _DESCRIPTOR_BYTES = 24
 
 
@@ -35,9 +36,9 @@ class Document(Protocol):
 def repair_zip(source: Stream, target: Stream, job: Job) -> None:
     with ZipFile(source) as archive:
         members, names = archive.infolist(), set(archive.namelist())
-        if _is_sealed(names) or any(info.flag_bits & _ENCRYPTED_FLAG for info in members):
+        if _is_sealed(names) or any(info.flag_bits & ENCRYPTED_FLAG for info in members):
             raise Unrepairable
-        job.budget.spend(size=sum(info.file_size for info in members))
+        job.budget.spend(sum(info.file_size for info in members))
         starts = _data_starts(source, archive)
         document, writer = _document(archive), ZipWriter(target)
         replacing = document is None and not any(map(_PROGRAM_FORMAT.fullmatch, names))
@@ -100,9 +101,9 @@ def _dropped(archive: ZipFile, info: ZipInfo, document: Document | None) -> str:
     what = document.dropped(info.filename) if document else ""
     if not what and not info.filename.rpartition("/")[2].startswith("."):
         return ""
-    with archive.open(info) as member:
-        head = member.read(HEAD_BYTES)
-        _drain(member)
+    content = zipped_blocks(archive, info)
+    head = next(content, b"")[:HEAD_BYTES]
+    deque(content, maxlen=0)
     return what or (REMOVED_LITTER if is_litter(info.filename, head) else "")
 
 
@@ -111,23 +112,16 @@ def _repaired(
 ) -> Stream | None:
     """The member's new content, or None if it stays."""
     inner = job.member(info.filename, replacing=replacing)
-    with archive.open(info) as member:
-        if document and document.edits(info.filename) and 0 < info.file_size <= TREE_BYTES:
-            data = member.read()
-            edited = document.edit(info.filename, data, job)
-            return None if edited == data else io.BytesIO(edited)
-        head = member.read(HEAD_BYTES)
-        if stat.S_ISLNK(info.external_attr >> 16) or not head or not inner.wants(head):
-            _drain(member)
-            return None
-        with job.spool() as content:
-            content.write(head)
-            while block := member.read(BLOCK_BYTES):
-                content.write(block)
-            return job.adopt(inner, content)
-
-
-def _drain(member: IO[bytes]) -> None:
-    """Reads to the end, where the checksum is compared."""
-    while member.read(BLOCK_BYTES):
-        pass
+    content = zipped_blocks(archive, info)
+    if document and document.edits(info.filename) and 0 < info.file_size <= TREE_BYTES:
+        data = b"".join(content)
+        edited = document.edit(info.filename, data, job)
+        return None if edited == data else io.BytesIO(edited)
+    first = next(content, b"")
+    if is_zipped_link(info) or not first or not inner.wants(first[:HEAD_BYTES]):
+        deque(content, maxlen=0)
+        return None
+    with job.spool() as spooled:
+        for block in chain([first], content):
+            spooled.write(block)
+        return job.adopt(inner, spooled)

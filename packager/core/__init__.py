@@ -1,0 +1,1 @@
+"""What every other package builds on. It imports none of them."""

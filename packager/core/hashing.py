@@ -1,0 +1,138 @@
+"""The one hashing loop, and the SHA-256 of many files."""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from packager.core.listing import Listed
+
+_BLOCK = 1 << 20
+_CLOCK_TICK_NS = 20 * 10**6
+
+
+@dataclass(frozen=True, slots=True)
+class FileEntry:
+    path: str
+    size: int
+    sha256: str
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def blocks_of(stream: Readable, size: int = _BLOCK) -> Iterator[bytes]:
+    return iter(partial(stream.read, size), b"")
+
+
+def copying(blocks: Iterable[bytes], write: Callable[[bytes], object]) -> Iterator[bytes]:
+    for block in blocks:
+        write(block)
+        yield block
+
+
+def digests(blocks: Iterable[bytes], algorithms: Iterable[str]) -> dict[str, str]:
+    hashes = [hashlib.new(name, usedforsecurity=False) for name in algorithms]
+    for block in blocks:
+        for running in hashes:
+            running.update(block)
+    return {running.name: running.hexdigest() for running in hashes}
+
+
+def digest(blocks: Iterable[bytes]) -> str:
+    return digests(blocks, ["sha256"])["sha256"]
+
+
+def file_digest(file: Path | str) -> str:
+    return hashed_file("", file).sha256
+
+
+def hashed_file(path: str, file: Path | str, size: int = _BLOCK) -> FileEntry:
+    """The expected `size` spares a small file a large buffer."""
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path costs more than a small file)
+        sha256 = digest(blocks_of(stream, min(_BLOCK, size + 4096)))
+        return FileEntry(path, stream.tell(), sha256)
+
+
+def entry_of(path: str, data: bytes) -> FileEntry:
+    return FileEntry(path, len(data), digest([data]))
+
+
+class Recent:
+    """The digests of one run. Each holds until its file is written to, which changes the ctime."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[tuple[int, ...], str]] = {}
+        self._locks: dict[str, threading.Lock] = {}
+
+    def digest(self, entry: Listed) -> FileEntry | OSError:
+        if entry.size <= _BLOCK:
+            return self._recalled(entry)
+        with self._locks.setdefault(entry.file, threading.Lock()):
+            return self._recalled(entry)
+
+    def _recalled(self, entry: Listed) -> FileEntry | OSError:
+        try:
+            status = os.stat(entry.file)  # noqa: PTH116
+        except OSError as error:
+            return error
+        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+        was, sha256 = self._known.get(entry.file, ((), ""))
+        if was == stamp:
+            return FileEntry(entry.path, status.st_size, sha256)
+        # A small file can be written twice in one tick of the file system's clock.
+        is_telling = entry.size > _BLOCK or time.time_ns() - status.st_ctime_ns > _CLOCK_TICK_NS
+        if isinstance(result := _digest(entry), FileEntry) and is_telling:
+            self._known[entry.file] = stamp, result.sha256
+        return result
+
+
+def digest_files(files: Sequence[Listed], jobs: int, recent: Recent | None = None) -> list[FileEntry | OSError]:
+    """Large files go to threads, since hashing frees the interpreter; small ones would only contend for it."""
+    of_file = recent.digest if recent else _digest
+    with ThreadPoolExecutor(max(1, jobs - 1)) as threads:
+        largest_first = sorted((entry for entry in files if entry.size > _BLOCK), key=lambda entry: -entry.size)
+        started = {entry: threads.submit(of_file, entry) for entry in largest_first}
+        small = iter([of_file(entry) for entry in files if entry.size <= _BLOCK])
+        large = {e: of_file(e) if started[e].cancel() else started[e].result() for e in reversed(largest_first)}
+    return [next(small) if entry.size <= _BLOCK else large[entry] for entry in files]
+
+
+def whole(results: Sequence[FileEntry | OSError]) -> Iterator[FileEntry]:
+    """The entries, for callers to whom an unreadable file is the end of the run."""
+    for result in results:
+        if isinstance(result, OSError):
+            raise result
+        yield result
+
+
+def _digest(entry: Listed) -> FileEntry | OSError:
+    try:
+        return hashed_file(entry.path, entry.file, entry.size)
+    except OSError as error:
+        return error
+
+
+class Digests:
+    """Hashes the files once, in whichever thread asks first."""
+
+    def __init__(self, files: Sequence[Listed], jobs: int, recent: Recent | None = None) -> None:
+        self._files, self._jobs, self._recent, self._lock = files, jobs, recent, threading.Lock()
+        self._results: dict[str, FileEntry | OSError] | None = None
+
+    def results(self) -> dict[str, FileEntry | OSError]:
+        with self._lock:
+            if self._results is None:
+                paths = (entry.path for entry in self._files)
+                self._results = dict(zip(paths, digest_files(self._files, self._jobs, self._recent), strict=True))
+            return self._results
+
+    def sha256s(self) -> dict[str, str]:
+        return {path: entry.sha256 for path, entry in self.results().items() if isinstance(entry, FileEntry)}
