@@ -14,6 +14,7 @@ class Group(Enum):
 
     ESCAPES = "packager.detect.escapes:signs"
     GENERIC = "packager.detect.identity.generic:anchors"
+    LINKS = "packager.detect.links:anchors"
     SECRETS = "packager.detect.secrets:anchors"
     SHAPES = "packager.detect.shapes:anchors"
 

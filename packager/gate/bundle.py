@@ -1,10 +1,10 @@
 """The whole gate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -23,19 +23,17 @@ from packager.gate.remembered import sweep_changed
 from packager.gate.reminders import with_credited_sources_as_notes
 from packager.gate.row_policy import row_policy_findings
 from packager.gate.small_counts import small_counts
-from packager.gate.sweep import read_options, sweep_files
+from packager.gate.sweep import Swept, read_options, sweep_files
 from packager.gate.waivers import waived
 from packager.options import Options
 from packager.registry.identity import Identity
 from packager.registry.project import Project
-from packager.report import Coverage, Report
+from packager.report import Report
 from packager.seal.unpack import OpenBundle
 from packager.seal.verify import compare
 from packager.validation import validate_file
 from packager.withheld import Traces
 from packager.workers import Workers
-
-_Placed = TypeVar("_Placed", Finding, Coverage)
 
 
 @dataclass(frozen=True)
@@ -80,6 +78,9 @@ class Gate:
 
     def search(self, entries: Sequence[Listed], hashed: Digests | None = None) -> Report:
         """Identity, secrets and restricted content. With `hashed`, files that were searched before are not."""
+        return self._sweep(entries, hashed).report(entries)
+
+    def _sweep(self, entries: Sequence[Listed], hashed: Digests | None = None) -> Swept:
         project = self.project
         identity = Identity() if self.signed else project.identity
         detectors = [*detectors_for(identity, project.restricted_assets), self.traces.detector]
@@ -98,10 +99,8 @@ class Gate:
     def _search_zip(self, bundle: OpenBundle) -> Report:
         """The zip itself is searched, so that its comments, owners and slack are too."""
         assert bundle.archive
-        searched, inside = self.search(listing(bundle.archive)), f"{bundle.archive.name}!/{bundle.prefix}"
-        return replace(
-            searched, findings=_within(inside, searched.findings), coverage=_within(inside, searched.coverage)
-        )
+        entries = listing(bundle.archive)
+        return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries)
 
     def _validate_if_changed(self, root: Path, entries: Sequence[Listed], hashes: dict[str, str]) -> Report:
         """Only a pass is kept, and only for a bundle of nothing but files, each of which was hashed."""
@@ -155,7 +154,3 @@ def judged(report: Report, project: Project, options: Options, *, whole: bool = 
         (project.identity.waivers, project.places["identity"]),
     ]
     return with_credited_sources_as_notes(replace(report, findings=waived(findings, sources, idle=idle)), project)
-
-
-def _within(prefix: str, items: Iterable[_Placed]) -> tuple[_Placed, ...]:
-    return tuple(replace(item, path=item.path.removeprefix(prefix) or item.path) for item in items)

@@ -73,7 +73,7 @@ def scan_paths(paths: Sequence[Path], root: Path | None, sought: Sought, options
     terms = identity.declared
     shown = ", ".join(terms[:30]) + (f" and {len(terms) - 30:,} more" if len(terms) > 30 else "")
     note = f"Searched for: {shown}." if terms else "Searched with the generic rules only, for no name."
-    return Report(findings, report.coverage, (note,), {"terms": list(terms)})
+    return Report(findings, report.coverage, (note,), {"terms": list(terms), **report.details})
 
 
 def _own_name(path: Path) -> list[Listed]:

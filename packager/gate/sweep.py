@@ -5,12 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
+
+import msgspec
 
 from packager import formats
 from packager.core.listing import Listed, Node
 from packager.detect.base import Batch, Detector
 from packager.findings import Finding, finding
 from packager.formats.pieces import BLOCK_BYTES, Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
+from packager.gate.links import Linked, LinkTally, by_host, merged_links
 from packager.registry.limits import Limits
 from packager.report import Coverage, Report
 from packager.workers import Workers
@@ -37,8 +41,9 @@ class _Lot:
 
 @dataclass
 class _Seen:
-    findings: list[tuple[int, Finding]] = field(default_factory=list)
-    """Each with its step in the reading, so that the first place wins however the work was shared."""
+    findings: list[tuple[int, bool, Finding]] = field(default_factory=list)
+    """Each with its step, so that the first place wins however the work was shared, and whether it was read raw."""
+    links: list[tuple[bool, Linked]] = field(default_factory=list)
     coverage: list[Coverage] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)
     lost: str = ""
@@ -50,12 +55,27 @@ class Swept:
     coverage: list[Coverage]
     digests: dict[str, str]
     """The SHA-256 that each file had when its reader was done with it."""
+    links: list[Linked]
 
     def report(self, entries: Sequence[Listed]) -> Report:
         findings = list(self.findings)
         if not any(entry.node is Node.FILE for entry in entries):
             findings.append(finding("coverage.empty", ".", "There is no file here, so nothing was checked."))
-        return Report(tuple(findings), tuple(sorted(self.coverage, key=lambda entry: entry.path)))
+        coverage = tuple(sorted(self.coverage, key=lambda entry: entry.path))
+        return Report(tuple(findings), coverage, details={"links": by_host(self.links)})
+
+    def within(self, prefix: str) -> "Swept":
+        """With the paths that start with `prefix` made relative to it."""
+
+        def inner(path: str) -> str:
+            return path.removeprefix(prefix) or path
+
+        return Swept(
+            [replace(item, path=inner(item.path)) for item in self.findings],
+            [replace(entry, path=inner(entry.path)) for entry in self.coverage],
+            self.digests,
+            [msgspec.structs.replace(linked, path=inner(linked.path)) for linked in self.links],
+        )
 
 
 def sweep(
@@ -76,10 +96,11 @@ def sweep_files(
         # A lot that lost its worker is halved until the one file to blame stands alone.
         lots = [half for lot, result in outcomes if result.lost and len(lot.entries) > 1 for half in _halves(lot)]
         seen += [result for lot, result in outcomes if not result.lost or len(lot.entries) == 1]
-    ordered = sorted((pair for result in seen for pair in result.findings), key=lambda pair: (pair[1].path, pair[0]))
+    ordered = sorted((found for result in seen for found in result.findings), key=lambda found: found[0])
     coverage = [entry for result in seen for entry in result.coverage]
     digests = {path: sha256 for result in seen for path, sha256 in result.digests.items()}
-    return Swept(merged(item for _, item in ordered), coverage, digests)
+    links = merged_links(reading for result in seen for reading in result.links)
+    return Swept(_merged((is_raw, item) for _, is_raw, item in ordered), coverage, digests, links)
 
 
 def read_options(
@@ -92,17 +113,23 @@ def read_options(
     return ReadOptions(limits, columns, ocr, digests=digests)
 
 
-def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One finding for each thing in each file, at its first place."""
+def thing_in_file(item: Finding) -> tuple[str, ...]:
+    """What findings are merged and sorted by."""
+    return item.path, item.rule, item.severity, item.match or item.message, item.column
+
+
+def _merged(findings: Iterable[tuple[bool, Finding]]) -> list[Finding]:
+    """One finding for each thing in each file, at its first place.
+
+    A file's raw and decoded readings show the same places, so the larger count holds, not their sum.
+    """
     first: dict[tuple[str, ...], Finding] = {}
-    counts: Counter[tuple[str, ...]] = Counter()
-    for item in findings:
-        key = (item.path, item.rule, item.severity, item.match or item.message, item.column)
+    counts: Counter[tuple[tuple[str, ...], bool]] = Counter()
+    for is_raw, item in findings:
+        key = thing_in_file(item)
         first.setdefault(key, item)
-        counts[key] += item.count
-    return [
-        item if item.count == counts[key] else replace(item, count=counts[key]) for key, item in sorted(first.items())
-    ]
+        counts[key, is_raw] += item.count
+    return [replace(item, count=max(counts[key, False], counts[key, True])) for key, item in sorted(first.items())]
 
 
 def _lots(entries: Sequence[Listed], jobs: int) -> Iterator[_Lot]:
@@ -130,7 +157,7 @@ def _halves(lot: _Lot) -> tuple[_Lot, _Lot]:
 
 def _lost(lot: _Lot, cause: str) -> _Seen:
     blamed = finding("coverage.crashed", lot.entries[0].path, f"The process that read this file {cause}.")
-    return _Seen([(0, blamed)], lost=cause)
+    return _Seen([(0, False, blamed)], lost=cause)
 
 
 class _Inspector:
@@ -143,7 +170,7 @@ class _Inspector:
         return [make() for make in self.factories]
 
     def __call__(self, lot: _Lot) -> _Seen:
-        seen = _Seen()
+        seen, links = _Seen(), LinkTally()
         pictures: Counter[str] = Counter()
         steps: Counter[type] = Counter()
         # Whole files are the first share's turn, so the others need not hash them.
@@ -155,11 +182,15 @@ class _Inspector:
             # Only the share that loads a picture learns that it is damaged, so `Unread` is nobody's turn.
             turn = 0 if isinstance(piece, File) else steps[type(piece)] % lot.shares
             if isinstance(piece, Unread) or turn == lot.share:
-                seen.findings += [(steps[Batch], item) for item in self._findings(piece)]
+                is_raw = isinstance(piece, Batch) and piece.is_raw
+                seen.findings += [(steps[Batch], is_raw, item) for item in self._findings(piece)]
+                if isinstance(piece, Batch):
+                    links.add(piece, steps[Batch])
                 if isinstance(piece, File) and not piece.inner:
                     seen.coverage.append(Coverage(piece.path, piece.reader, piece.size, pictures.pop(piece.path, 0)))
                     if piece.sha256 and "!/" not in piece.path:
                         seen.digests[piece.path] = piece.sha256
+        seen.links = links.readings()
         return seen
 
     def _pieces(self, entry: Listed, options: ReadOptions) -> Iterator[Piece]:
@@ -197,10 +228,10 @@ def _batched(files: Iterable[Iterable[Piece]]) -> Iterator[Batch | Cells | Pictu
 
     Where a file is cut depends on that file alone, so its findings are the same beside any other files.
     """
-    waiting: defaultdict[Kind, list[Text]] = defaultdict(list)
+    waiting: defaultdict[tuple[Kind, bool], list[Text]] = defaultdict(list)
 
     def batches() -> Iterator[Batch]:
-        return (Batch(waiting.pop(kind)) for kind in Kind if kind in waiting)
+        return (Batch(waiting.pop(key)) for key in product(Kind, (True, False)) if key in waiting)
 
     earlier = 0
     for pieces in files:
@@ -209,7 +240,7 @@ def _batched(files: Iterable[Iterable[Piece]]) -> Iterator[Batch | Cells | Pictu
             if not isinstance(piece, Text):
                 yield piece
                 continue
-            waiting[piece.kind].append(piece)
+            waiting[piece.kind, piece.boilerplate].append(piece)
             own += len(piece.data) + 64
             if own >= BLOCK_BYTES:
                 yield from batches()

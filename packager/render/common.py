@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from packager.findings import Finding, Severity
+from packager.gate.links import HostLinks
 from packager.plan.summary import FileDetails
 from packager.report import Report
 from packager.wording import counted, sized
@@ -68,6 +70,10 @@ def coverage_lines(report: Report) -> Iterator[str]:
     if pictures := sum(entry.unread_pictures for entry in report.coverage):
         yield f"The pixels of {counted(pictures, 'picture')} were not read for text; `--ocr` reads them."
     yield f"No scanner sees: {'; '.join(NOT_SEEN)}."
+
+
+def links_of(report: Report) -> list[HostLinks]:
+    return cast("list[HostLinks]", report.details.get("links", []))
 
 
 def verdict(report: Report) -> str:

@@ -1,5 +1,6 @@
 """A report for a terminal. Colour is written as escape codes, which the caller drops where it is unwanted."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -7,13 +8,14 @@ from typer import style
 
 from packager.findings import Finding, Severity
 from packager.gate.waivers import waiver_for
-from packager.render.common import coverage_lines, grouped, next_step, printable, verdict, waiver_home
+from packager.render.common import coverage_lines, grouped, links_of, next_step, printable, verdict, waiver_home
 from packager.report import Report
 from packager.wording import counted
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _PLACES_IN_A_GROUP = 5
 _GROUPS_OF_A_RULE = 10
+_HOSTS_SHOWN = 20
 
 
 def as_text(report: Report, *, waivers: bool = True, with_verdict: bool = True) -> Iterator[str]:
@@ -26,12 +28,25 @@ def as_text(report: Report, *, waivers: bool = True, with_verdict: bool = True) 
         if rest := [item for group in groups[most:] for item in group]:
             files = counted(len({item.path for item in rest}), "file")
             yield f"... and {len(rest):,} more of {rule}, in {files}. `--format json` lists them all.\n"
+    yield from _links(report)
     yield from (style(line, dim=True) for line in coverage_lines(report))
     yield from map(printable, report.notes)
     if with_verdict:
         yield style(verdict(report), fg="green" if report.ok else "red", bold=True)
     if step := next_step(report):
         yield f"Next: {printable(step)}"
+
+
+def _links(report: Report) -> Iterator[str]:
+    if hosts := [entry for entry in links_of(report) if not entry["routine"]]:
+        total = counted(sum(entry["count"] for entry in hosts), "link")
+        yield f"{total} to {counted(len(hosts), 'outside host')}. Make sure that none leads to you:"
+        shown = [f"{printable(entry['host'])}\0({entry['count']:,})" for entry in hosts[:_HOSTS_SHOWN]]
+        more = f", and {len(hosts) - len(shown):,} more" if len(hosts) > len(shown) else ""
+        lines = textwrap.wrap(", ".join(shown) + more, 100, break_on_hyphens=False, break_long_words=False)
+        yield from ("  " + line.replace("\0", " ") for line in lines)
+        yield style("  `--report FILE.html` and `--format json` list the addresses, and where they stand.", dim=True)
+        yield ""
 
 
 def _in_registry(item: Finding) -> bool:

@@ -1,0 +1,25 @@
+# How the addresses start that formats, licences and our own documents write. They lead to no author.
+- creativecommons.org/licenses/
+- creativecommons.org/ns#
+- creativecommons.org/publicdomain/
+- iptc.org/std/
+- json-schema.org/
+- mlcommons.org/croissant/
+- ns.adobe.com/
+- opendatacommons.org/licenses/
+- openoffice.org/20
+- opensource.org/license
+- purl.obolibrary.org/obo/
+- purl.org/dc/
+- purl.oclc.org/ooxml/
+- schema.org/
+- schemas.microsoft.com/
+- schemas.openxmlformats.org/
+- sodipodi.sourceforge.net/DTD/
+- spdx.org/licenses/
+- apache.org/licenses/
+- color.org/
+- gnu.org/licenses/
+- iec.ch/
+- inkscape.org/namespaces/
+- w3.org/
