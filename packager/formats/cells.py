@@ -1,9 +1,11 @@
 """Picks out the columns that `ReadOptions.columns` asks for."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from packager.formats.pieces import Cells
+from packager.tables.columns import name_key
 
 _HEADER_ROWS = 30
 _BATCH = 50_000
@@ -14,10 +16,15 @@ Place = Callable[[int, int, str], str]
 
 def wanted_as(name: str, wanted: frozenset[str]) -> str | None:
     """The request that a dotted column name answers. A nested column also answers to the end of its name."""
-    name = name.strip().casefold()
-    while name and name not in wanted:
-        name = name.partition(".")[2]
-    return name or None
+    requests, key = _by_key(wanted), name_key(name)
+    while key and key not in requests:
+        key = key.partition(".")[2]
+    return requests.get(key)
+
+
+@cache
+def _by_key(wanted: frozenset[str]) -> dict[str, str]:
+    return {name_key(name): name for name in sorted(wanted)}
 
 
 def cell_text(value: object) -> str:
@@ -32,13 +39,13 @@ def cell_text(value: object) -> str:
 class CellPicker:
     """Takes the rows of a sheet. A column starts where one of the first rows holds its name."""
 
-    def __init__(self, wanted: frozenset[str], place: Place) -> None:
-        self.wanted, self.place, self.rows = wanted, place, 0
+    def __init__(self, wanted: frozenset[str], place: Place, header_rows: int = _HEADER_ROWS) -> None:
+        self.wanted, self.place, self.header_rows, self.rows = wanted, place, header_rows, 0
         self.columns: dict[int, tuple[str, str, list[int], list[str]]] = {}
 
     @property
     def idle(self) -> bool:
-        return not self.wanted or (self.rows >= _HEADER_ROWS and not self.columns)
+        return not self.wanted or (self.rows >= self.header_rows and not self.columns)
 
     def add(self, number: int, row: Sequence[Any]) -> Iterator[Cells]:
         for index, (_, _, numbers, values) in self.columns.items():
@@ -46,7 +53,7 @@ class CellPicker:
                 numbers.append(number)
                 values.append(value[:-2] if value.endswith(".0") and value[:-2].isdigit() else value)
         self.rows += 1
-        if self.rows <= _HEADER_ROWS:
+        if self.rows <= self.header_rows:
             for index, name in enumerate(map(cell_text, row)):
                 if index not in self.columns and (column := wanted_as(name, self.wanted)):
                     self.columns[index] = (column, name.strip(), [], [])
@@ -63,8 +70,11 @@ class CellPicker:
         return lambda at: self.place(numbers[at], index, name)
 
 
-def cells_in_rows(rows: Iterable[tuple[int, Sequence[Any]]], wanted: frozenset[str], place: Place) -> Iterator[Cells]:
-    picker = CellPicker(wanted, place)
+def cells_in_rows(
+    rows: Iterable[tuple[int, Sequence[Any]]], wanted: frozenset[str], titles: int = 0
+) -> Iterator[Cells]:
+    """`titles` are the rows known to stand above the header."""
+    picker = CellPicker(wanted, lambda row, _, name: f"row {row}, column {name}", titles + _HEADER_ROWS)
     for number, row in rows:
         if picker.idle:
             return

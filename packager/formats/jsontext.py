@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 from typing import Any
 
@@ -12,6 +11,8 @@ from packager.formats.cells import cell_text, cells_in_rows, wanted_as
 from packager.formats.pieces import BLOCK_BYTES, MARGIN_BYTES, Cells, Kind
 from packager.formats.source import Output, Source, past_limit
 from packager.formats.text import LINES, is_vocabulary, shown, whole_text
+from packager.tables.columns import below, name_key
+from packager.tables.streams import decoded
 
 _ARRAY_OF_ROWS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*[\[{]")
 _ROWS_UNDER_A_KEY = re.compile(
@@ -20,6 +21,7 @@ _ROWS_UNDER_A_KEY = re.compile(
 )
 _SPLIT_FORM = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"columns"\s*:\s*\[([^\[\]{}]*)\]\s*,\s*"(?:index|data)"')
 _KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
+_ANY_KEY = re.compile(rb'"([^"]{1,400}+)"\s*+:')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -98,36 +100,37 @@ def _split_cells(source: Source, header: bytes) -> Iterator[Cells]:
         table = _DECODER.decode(shown(source.exactly(0, source.size)).removeprefix("\ufeff"))
         rows = (row for row in table.get("data") or () if isinstance(row, list))
         numbered = enumerate(chain([table["columns"]], rows))
-        yield from cells_in_rows(numbered, source.options.columns, lambda row, _, name: f"row {row}, column {name}")
-
-
-@cache
-def _key_pattern(column: str) -> re.Pattern[bytes]:
-    """Matches the key that a column starts with: its whole name, or the part before any of its dots."""
-    parts = column.split(".")
-    keys = {".".join(parts[: count + 1]) for count in range(len(parts))}
-    cased = {form for key in keys for form in (key, key.upper(), key.title())}
-    spelt = {json.dumps(key, ensure_ascii=escaped)[1:-1].encode() for key in cased for escaped in (True, False)}
-    choices = b"|".join(sorted({re.escape(key.lower()) for key in spelt}))
-    return re.compile(rb'" *(%b) *"\s*:\s*' % choices)
+        yield from cells_in_rows(numbered, source.options.columns)
 
 
 def _cells(source: Source, ruler: Ruler[Any]) -> Iterator[Cells]:
-    if not source.options.columns:
-        return
-    for block, locate in ruled_blocks(source, ruler):
+    """Keys are found at any depth and in any JSON, also where it is damaged or no table."""
+    for block, locate in ruled_blocks(source, ruler) if source.options.columns else ():
         # One character for each byte keeps the offsets.
-        lowered, text = block.data.lower(), block.data.decode("latin-1")
+        text = block.data.decode("latin-1")
+        spelt = {stored: _key_text(stored) for stored in set(_ANY_KEY.findall(block.data))}
         for column in sorted(source.options.columns):
+            wanted = name_key(column)
+            rests = {stored: rest for stored, key in spelt.items() if (rest := below(key, wanted)) is not None}
             offsets, values = [], []
-            for match in _key_pattern(column).finditer(lowered):
+            for match in _key_pattern(rests).finditer(block.data) if rests else ():
                 if block.lead <= match.start() < block.end:
-                    rest = column.split(".")[match[1].count(b".") + 1 :]
-                    for value in _leaves(_value_at(source, block, text, match.end()), rest):
+                    for value in _leaves(_value_at(source, block, text, match.end()), rests[match[1]]):
                         offsets.append(match.end())
                         values.append(value)
             if values:
                 yield Cells(column, values, _by_index(locate, offsets))
+
+
+def _key_text(stored: bytes) -> str:
+    try:
+        return str(_DECODER.decode(f'"{decoded(stored)}"'))
+    except ValueError:
+        return decoded(stored)
+
+
+def _key_pattern(keys: Iterable[bytes]) -> re.Pattern[bytes]:
+    return re.compile(rb'"(%b)"\s*:\s*' % b"|".join(map(re.escape, sorted(keys))))
 
 
 def _by_index(locate: Locate, offsets: list[int]) -> Locate:
@@ -152,15 +155,15 @@ def _value_at(source: Source, block: Block, text: str, start: int) -> object:
             return value if stored.isascii() else _DECODER.decode(shown(stored.encode("latin-1")))
 
 
-def _leaves(value: object, path: list[str]) -> Iterator[str]:
+def _leaves(value: object, wanted: str) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
-            yield from _leaves(item, path)
+            yield from _leaves(item, wanted)
     elif isinstance(value, dict):
         for key, item in value.items():
-            if path and key.strip().casefold() == path[0]:
-                yield from _leaves(item, path[1:])
+            if wanted and (rest := below(key, wanted)) is not None:
+                yield from _leaves(item, rest)
             elif key.isdigit():  # pandas writes a column as an object keyed by row number
-                yield from _leaves(item, path)
-    elif not path and value is not None:
+                yield from _leaves(item, wanted)
+    elif not wanted and value is not None:
         yield cell_text(value)

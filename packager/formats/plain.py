@@ -54,7 +54,7 @@ def _cells(source: Source) -> Iterator[Cells]:
         return _elements(source)
     if suffix in _EXPORTS:
         table = Delimited(source)
-        if any(wanted_as(name, source.options.columns) for name in table.layout[2]):
+        if any(wanted_as(name, source.options.columns) for name in table.layout.header):
             return table.cells()
     return _typed_tables(source)
 

@@ -147,7 +147,7 @@ _TABLE = (
            suffixes="html htm xhtml", text=True),
     Reader("rtf", "RTF", "rtf.read_rtf", "properties, text joined over groups in its code page, pictures", text=True),
     Reader("csv", "CSV, TSV", "delimited.read_delimited", _TEXT_TABLE, suffixes="csv tsv tab psv", text=True),
-    Reader("jsonl", "JSON Lines", "jsontext.read_jsonl", _TEXT_TABLE, suffixes="jsonl ndjson", text=True),
+    Reader("jsonl", "JSON Lines", "jsontext.read_jsonl", _TEXT_TABLE, suffixes="jsonl ndjson jsonlines", text=True),
     Reader("json", "JSON", "jsontext.read_json", "settings by line; arrays of rows by row and column",
            suffixes="json", text=True),
     Reader("text", "Text", "plain.read_text",

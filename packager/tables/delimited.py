@@ -12,10 +12,9 @@ from typing import Any, cast
 
 from packager.tables.base import WHOLE, Block, Marked, Row, Span, TableError
 from packager.tables.columns import Shifted, name_key
-from packager.tables.dialect import DELIMITERS, Layout, find_layout, split_lines
+from packager.tables.dialect import DELIMITERS, MOST_HEAD_BYTES, read_layout, split_lines
 from packager.tables.streams import Lines, Source, TextTable, decoded, encoded, with_gaps
 
-_HEAD_BYTES = 1 << 17
 _QUOTE_REMEDY = 'Close the quote, or write the table with a CSV library, which doubles a `"` inside a cell.'
 
 
@@ -104,7 +103,11 @@ class _BareRows(_Rows):
 class DelimitedTable(TextTable):
     def __init__(self, source: Source, usual: str, expected: Sequence[str]) -> None:
         super().__init__(source)
-        self.layout = _read_layout(source, usual, expected)
+        most = min(source.limits.line_bytes, MOST_HEAD_BYTES)
+        if (layout := read_layout(source.head, usual, expected, most)) is None:
+            message = f"No header ends within the first {most:,} bytes."
+            raise TableError(message, "line 1", remedy="Start the table with its header.")
+        self.layout = layout
         self.header = self.layout.header
         """The names as they are written, which may be empty or repeated."""
         self.format = "tsv" if self.layout.delimiter == "\t" else "csv"
@@ -292,22 +295,6 @@ class DelimitedTable(TextTable):
 
 def _open_quote(line: int) -> TableError:
     return TableError("A quote opens in this row and is not closed properly.", f"line {line}", remedy=_QUOTE_REMEDY)
-
-
-def _read_layout(source: Source, usual: str, expected: Sequence[str]) -> Layout:
-    size = _HEAD_BYTES
-    while True:
-        head = source.head(size)
-        whole = len(head) < size
-        if whole or head.count(b"\n") > 20 or size >= min(source.limits.line_bytes, 1 << 23):
-            layout = find_layout(decoded(head), whole, usual, expected)
-            if layout.header or whole:
-                return layout
-        if size >= min(source.limits.line_bytes, 1 << 23):
-            raise TableError(
-                f"No header ends within the first {size:,} bytes.", "line 1", remedy="Start the table with its header."
-            )
-        size *= 4
 
 
 def _distinct(header: Sequence[str]) -> tuple[str, ...]:

@@ -1,18 +1,21 @@
-"""Finds the delimiter and the header of a delimited table."""
+"""Finds the delimiter and the header of a delimited table, for every step that reads one."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from packager.tables.columns import name_key
 
 # In a tie the earlier wins: commas turn up inside the cells of other tables, but seldom the reverse.
 DELIMITERS = "\t;,|"
+MOST_HEAD_BYTES = 1 << 23
+_HEAD_BYTES = 1 << 17
 _SAMPLE_RECORDS = 200
+_MOST_COMMENTS = 1000
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]+\s*")
 
@@ -28,6 +31,8 @@ class Layout:
     header: tuple[str, ...] = ()
     width: int = 0
     """The cells of a full row: more than the header has if every row ends in a delimiter."""
+    title_records: int = 0
+    """Fewer than `title_lines` where a quoted title has a line break."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class _Record:
     cells: list[str]
     start: int
     end: int
+    number: int
 
     @property
     def filled(self) -> int:
@@ -46,7 +52,24 @@ def split_lines(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
-def find_layout(head: str, whole: bool, usual: str, expected: Sequence[str]) -> Layout:
+def read_layout(
+    head_of: Callable[[int], bytes], usual: str, expected: Collection[str], most: int = MOST_HEAD_BYTES
+) -> Layout | None:
+    """`head_of` gives a table's first bytes. None if no header ends within about `most` of them."""
+    size = _HEAD_BYTES
+    while True:
+        head = head_of(size)
+        whole = len(head) < size
+        if whole or head.count(b"\n") > 20 or size >= most:
+            layout = find_layout(head.decode("utf-8-sig", "surrogateescape"), whole, usual, expected)
+            if layout.header or whole:
+                return layout
+        if size >= most:
+            return None
+        size *= 4
+
+
+def find_layout(head: str, whole: bool, usual: str, expected: Collection[str]) -> Layout:
     """The layout of a table that starts with `head`. A header that has an `expected` column is preferred."""
     lines = split_lines(head)
     stated = _SEPARATOR_LINE.match(head)
@@ -63,12 +86,14 @@ def find_layout(head: str, whole: bool, usual: str, expected: Sequence[str]) -> 
 
 def _sample(lines: list[str], delimiter: str, skip: int, whole: bool) -> list[_Record]:
     reader = csv.reader(islice(lines, skip, None), delimiter=delimiter)
-    records, start = [], skip
-    for cells in reader:
-        record = _Record(cells, start, start := skip + reader.line_num)
+    records, start, room = [], skip, _SAMPLE_RECORDS
+    for number, cells in enumerate(reader, skip):
+        record = _Record(cells, start, start := skip + reader.line_num, number)
         if record.filled and (whole or record.end < len(lines)):
             records.append(record)
-        if len(records) == _SAMPLE_RECORDS:
+            # Comments may be a long preamble, or the rows of a table whose ids start with `#`.
+            room -= not _is_comment(record) or len(records) > _MOST_COMMENTS
+        if not room:
             break
     return records
 
@@ -87,7 +112,8 @@ def _fit(records: list[_Record], usual: bool) -> float:
     if not records:
         return -1
     width = _usual_width(records)
-    share = sum(len(record.cells) == width for record in records) / len(records)
+    rows = list(dropwhile(lambda record: _is_comment(record) and len(record.cells) != width, records)) or records
+    share = sum(len(record.cells) == width for record in rows) / len(rows)
     if width > 1 and (usual or share >= 0.5):
         return share
     return 0.002 * usual + 0.003 * (len(records[0].cells) > 1)
@@ -142,4 +168,4 @@ def _layout(delimiter: str, records: list[_Record], index: int) -> Layout:
     widths = {len(record.cells) for record in records[index + 1 :]}
     if len(widths) == 1:
         width = max(width, *widths)
-    return Layout(delimiter, header.start, header.end - header.start, tuple(header.cells), width)
+    return Layout(delimiter, header.start, header.end - header.start, tuple(header.cells), width, header.number)
