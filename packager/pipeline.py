@@ -10,13 +10,13 @@ import msgspec
 from packager import layout
 from packager.benchmark import reserved_paths
 from packager.cache import Cache, open_cache
-from packager.cache.builds import LastBuild
 from packager.core.listing import listing
 from packager.describe.bundle import describe_bundle
 from packager.findings import has_errors
 from packager.gate.bundle import Gate, is_signed, judged
 from packager.gate.detectors import load_built_in_rules
 from packager.gate.sweep import read_options
+from packager.last_build import LastBuild
 from packager.options import Options
 from packager.plan import Action, Plan, make_plan
 from packager.plan.drift import changed_since
@@ -166,7 +166,7 @@ def _loaded(root: Path, options: Options) -> Project:
 
 
 def _cache(project: Project, options: Options) -> AbstractContextManager[Cache]:
-    return open_cache(project, lasting=options.cache, scheduler=options.scheduler)
+    return open_cache(project, lasting=options.cache, scheduler=options.scheduler, jobs=options.cores)
 
 
 def _source_digests(staged: Staged) -> dict[str, str]:

@@ -4,15 +4,17 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from packager.cache.keys import Unkeyed, describe
 from packager.cache.version import code_version
-from packager.core.hashing import Recent
+from packager.core.hashing import FileEntry, Recent, blocks_of, copying, digest, digest_files
+from packager.core.listing import Listed
 
 if TYPE_CHECKING:
     from packager.registry.project import Project
@@ -22,23 +24,30 @@ Value = TypeVar("Value")
 SPARE_BYTES = 256 * 10**6
 """Entries that a run did not use stay, the newest first, up to this much or as much as it did use."""
 
+ENCODING_FAULTS = (OSError, OverflowError, UnicodeError, RecursionError, msgspec.MsgspecError)
+
 _CHECKSUM_BYTES = 32
 _SMALLEST_ON_DISK = 4096
 _ROOM_FOR_COPIES = 4
 
 
-class Cache:
+class Cache(Unkeyed):
     """With no folder it holds values for one run only, and no files."""
 
-    def __init__(self, folder: Path | None = None, version: str = "") -> None:
-        self.folder, self._version = folder, version
+    def __init__(self, folder: Path | None = None, version: str = "", jobs: int = 1) -> None:
+        self.folder, self.version, self._jobs = folder, version, jobs
         self._in_memory: dict[str, bytes] = {}
         self._used: set[str] = set()
         self.recent = Recent()
 
     def key(self, *inputs: object) -> str:
-        """Each input's `repr` must show all of it, as those of the registries' types and of plain values do."""
-        return hashlib.sha256(ascii((self._version, inputs)).encode()).hexdigest()
+        described = describe(inputs)
+        return digest([" ".join((self.version, described.digest, *self.sha256s(described.files))).encode()])
+
+    def sha256s(self, files: Sequence[Listed]) -> list[str]:
+        """Nothing for a file that cannot be read."""
+        hashed = digest_files(files, self._jobs, self.recent)
+        return [entry.sha256 if isinstance(entry, FileEntry) else "" for entry in hashed]
 
     def get(self, key: str, shape: type[Value]) -> Value | None:
         try:
@@ -54,7 +63,7 @@ class Cache:
 
     def put(self, key: str, value: Any, shape: type[Value] | None = None) -> None:
         """A value that would not come back the same, such as a number past 64 bits, is left out."""
-        with suppress(OSError, OverflowError, UnicodeError, RecursionError, msgspec.MsgspecError):
+        with suppress(*ENCODING_FAULTS):
             data = msgspec.msgpack.encode(value)
             if msgspec.msgpack.decode(data, type=shape or type(value)) != value:
                 return
@@ -68,24 +77,24 @@ class Cache:
         """Copies, never links, so that no later change to the cache can reach a bundle."""
         if self.folder is None:
             return False
-        digest = hashlib.sha256()
+        target.parent.mkdir(parents=True, exist_ok=True)
         with suppress(OSError), (self.folder / sha256).open("rb") as source, target.open("wb") as stream:
-            while block := source.read(1 << 20):
-                digest.update(block)
-                stream.write(block)
+            copied = digest(copying(blocks_of(source), stream.write))
             stream.flush()
-            if digest.hexdigest() == sha256:
+            if copied == sha256:
+                target.chmod(0o644)
                 self._used.add(sha256)
                 return True
         target.unlink(missing_ok=True)
         return False
 
-    def put_file(self, sha256: str, file: Path) -> None:
-        """The cache must not be what fills a disk."""
-        with suppress(OSError):
-            if self.folder and shutil.disk_usage(self.folder).free > _ROOM_FOR_COPIES * file.stat().st_size:
-                with file.open("rb") as source, self._writing(self.folder / sha256) as stream:
-                    shutil.copyfileobj(source, stream, 1 << 20)
+    def put_file(self, file: Path) -> str:
+        """Gives the SHA-256 by which to get it. The cache must not be what fills a disk."""
+        (sha256,) = self.sha256s(describe(file).files)
+        if self.folder and sha256 and shutil.disk_usage(self.folder).free > _ROOM_FOR_COPIES * file.stat().st_size:
+            with file.open("rb") as source, self._writing(self.folder / sha256) as stream:
+                shutil.copyfileobj(source, stream, 1 << 20)
+        return sha256
 
     @contextmanager
     def _writing(self, entry: Path) -> Iterator[IO[bytes]]:
@@ -127,9 +136,11 @@ class Cache:
 
 
 @contextmanager
-def open_cache(project: "Project", *, lasting: bool = True, scheduler: str | None = None) -> Iterator[Cache]:
+def open_cache(
+    project: "Project", *, lasting: bool = True, scheduler: str | None = None, jobs: int = 1
+) -> Iterator[Cache]:
     """A cluster's workers have libraries of their own, so what they found is kept apart."""
-    cache = Cache()
+    cache = Cache(jobs=jobs)
     if lasting:
         with suppress(OSError):
             folder = project.private_folder() / "cache"
@@ -137,7 +148,7 @@ def open_cache(project: "Project", *, lasting: bool = True, scheduler: str | Non
             if folder.is_symlink() or folder.is_file():
                 folder.unlink()
             folder.mkdir(exist_ok=True)
-            cache = Cache(folder, f"{code_version()} {scheduler}")
+            cache = Cache(folder, f"{code_version()} {scheduler}", jobs)
     try:
         yield cache
     finally:

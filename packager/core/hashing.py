@@ -1,7 +1,9 @@
 """The one hashing loop, and the SHA-256 of many files."""
 
+import errno
 import hashlib
 import os
+import stat
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -78,19 +80,26 @@ class Recent:
         with self._locks.setdefault(entry.file, threading.Lock()):
             return self._recalled(entry)
 
+    def stamp(self, file: str) -> tuple[int, ...]:
+        """As the file was when its digest was last asked for."""
+        return self._known.get(file, ((), ""))[0]
+
     def _recalled(self, entry: Listed) -> FileEntry | OSError:
         try:
             status = os.stat(entry.file)  # noqa: PTH116
         except OSError as error:
             return error
+        if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device might never end.
+            return OSError(errno.EINVAL, "it is no regular file")
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         was, sha256 = self._known.get(entry.file, ((), ""))
-        if was == stamp:
+        if was == stamp and sha256:
             return FileEntry(entry.path, status.st_size, sha256)
         # A small file can be written twice in one tick of the file system's clock.
-        is_telling = entry.size > _BLOCK or time.time_ns() - status.st_ctime_ns > _CLOCK_TICK_NS
-        if isinstance(result := _digest(entry), FileEntry) and is_telling:
-            self._known[entry.file] = stamp, result.sha256
+        age = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)
+        is_telling = entry.size > _BLOCK or age > _CLOCK_TICK_NS
+        result = _digest(entry)
+        self._known[entry.file] = stamp, result.sha256 if isinstance(result, FileEntry) and is_telling else ""
         return result
 
 
@@ -118,21 +127,3 @@ def _digest(entry: Listed) -> FileEntry | OSError:
         return hashed_file(entry.path, entry.file, entry.size)
     except OSError as error:
         return error
-
-
-class Digests:
-    """Hashes the files once, in whichever thread asks first."""
-
-    def __init__(self, files: Sequence[Listed], jobs: int, recent: Recent | None = None) -> None:
-        self._files, self._jobs, self._recent, self._lock = files, jobs, recent, threading.Lock()
-        self._results: dict[str, FileEntry | OSError] | None = None
-
-    def results(self) -> dict[str, FileEntry | OSError]:
-        with self._lock:
-            if self._results is None:
-                paths = (entry.path for entry in self._files)
-                self._results = dict(zip(paths, digest_files(self._files, self._jobs, self._recent), strict=True))
-            return self._results
-
-    def sha256s(self) -> dict[str, str]:
-        return {path: entry.sha256 for path, entry in self.results().items() if isinstance(entry, FileEntry)}

@@ -41,7 +41,7 @@ def describe_bundle(
     files = sorted([*files, *_written(root, generated)], key=lambda entry: entry.path)
 
     digests = {entry.path: entry.sha256 for entry in files}
-    profiles = profile_tables(project, root, list(digests), workers, cache, digests)
+    profiles = profile_tables(project, root, list(digests), workers, cache)
     description = describe_dataset(project, profiles, files, signed=signed)
     about = {item.path: item.about for item in generated}
     about |= {part.path: table.description for table in description.tables for part in table.parts if table.declared}

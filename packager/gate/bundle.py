@@ -4,22 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from packager import layout
 from packager.benchmark import check_benchmark, reserved_paths
-from packager.cache import Cache
-from packager.cache.inputs import is_settled
-from packager.core.hashing import Digests
+from packager.cache import Cache, is_settled, memoize
+from packager.core.hashing import digest_files
 from packager.core.listing import Listed, Node, listing
 from packager.export.names import ADDED_BY_EXPORTS, is_sample
-from packager.findings import Finding, finding
+from packager.findings import finding
 from packager.gate.detectors import detectors_for
 from packager.gate.drafts import without_echoes
 from packager.gate.policy import path_findings
-from packager.gate.remembered import sweep_changed
 from packager.gate.reminders import with_credited_sources_as_notes
 from packager.gate.row_policy import row_policy_findings
 from packager.gate.small_counts import small_counts
@@ -54,47 +51,36 @@ class Gate:
         entries = listing(root)
         files = [entry for entry in entries if entry.node is Node.FILE]
         paths = [entry.path for entry in files]
-        hashed = Digests(files, self.options.cores, self.cache.recent)
+        digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
         generated = {*layout.GENERATED, *reserved, *ADDED_BY_EXPORTS}
         payload = [path for path in paths if path not in generated]
         without_data, sampled = self.options.without_data, is_sample(paths, reserved)
-        search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, hashed)
+        search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, self.cache)
         with self.workers.in_background(search) as searched:
-            digests, hashes = hashed.results(), hashed.sha256s()
-            validated = self._validate_if_changed(root, entries, hashes)
+            validated = self._validate_if_changed(root, entries)
             findings = [
                 *bundle.findings,
                 *self.traces.findings,
                 *compare(root, entries, digests),
                 *path_findings(project, entries, generated),
-                *row_policy_findings(
-                    project, root, payload, self.workers, without_data=without_data, cache=self.cache, digests=hashes
-                ),
+                *row_policy_findings(project, root, payload, self.workers, without_data=without_data, cache=self.cache),
                 *small_counts(project, root, paths, reserved if sampled else ()),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
             return Report(tuple(findings)) + searched() + validated
 
-    def search(self, entries: Sequence[Listed], hashed: Digests | None = None) -> Report:
-        """Identity, secrets and restricted content. With `hashed`, files that were searched before are not."""
-        return self._sweep(entries, hashed).report(entries)
+    def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
+        """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""
+        return self._sweep(entries, cache).report(entries)
 
-    def _sweep(self, entries: Sequence[Listed], hashed: Digests | None = None) -> Swept:
+    def _sweep(self, entries: Sequence[Listed], cache: Cache | None = None) -> Swept:
         project = self.project
-        identity = Identity() if self.signed else project.identity
+        identity = Identity() if self.signed else msgspec.structs.replace(project.identity, waivers=())
         detectors = [*detectors_for(identity, project.restricted_assets), self.traces.detector]
         policy = project.policy
         reading = read_options(policy.limits, ocr=self.options.ocr or policy.ocr, columns=self.traces.columns)
-        sought = (
-            msgspec.structs.replace(identity, waivers=()),
-            project.restricted_assets,
-            self.traces.digest,
-            replace(reading, columns=frozenset()),
-            sorted(reading.columns),
-        )
-        sweep = partial(sweep_files, detectors=detectors, options=reading, workers=self.workers)
-        return sweep_changed(entries, hashed, sweep, self.cache, sought)
+        return sweep_files(entries, detectors, reading, self.workers, cache)
 
     def _search_zip(self, bundle: OpenBundle) -> Report:
         """The zip itself is searched, so that its comments, owners and slack are too."""
@@ -102,36 +88,27 @@ class Gate:
         entries = listing(bundle.archive)
         return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries)
 
-    def _validate_if_changed(self, root: Path, entries: Sequence[Listed], hashes: dict[str, str]) -> Report:
-        """Only a pass is kept, and only for a bundle of nothing but files, each of which was hashed."""
-        if not self.cache.folder or len(hashes) < len(entries):
-            return self.validate(root, hashes)
-        key = self.cache.key("validation", hashes, self.project.release.venue, self.options.full_load)
-        if known := self.cache.get(key, _Validated):
-            return Report(known.findings, notes=known.notes, details=known.details)
-        report = self.validate(root, hashes)
-        if report.ok and is_settled(report.findings) and not self.workers.losses and listing(root) == entries:
-            self.cache.put(key, _Validated(report.findings, report.notes, dict(report.details)))
-        return report
+    def _validate_if_changed(self, root: Path, entries: Sequence[Listed]) -> Report:
+        def is_sound(report: Report) -> bool:
+            return report.ok and is_settled(report.findings) and not self.workers.losses and listing(root) == entries
 
-    def validate(self, root: Path, hashes: dict[str, str] | None = None) -> Report:
-        if not (root / layout.CROISSANT).is_file():
-            return Report((finding("manifest.missing", layout.CROISSANT, "The bundle has no Croissant file."),))
-        return validate_file(
-            root / layout.CROISSANT,
-            venue=self.project.release.venue,
-            full_load=self.options.full_load,
-            workers=self.workers,
-            digests=hashes,
-            cache=self.cache,
-        )
+        validate = memoize(_validated, self.cache, is_sound)
+        return validate([entries], self.project.release.venue, self.options.full_load, self.workers, self.cache)[0]
+
+    def validate(self, root: Path) -> Report:
+        return self._validate_if_changed(root, listing(root))
 
 
-@dataclass(frozen=True)
-class _Validated:
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...]
-    details: dict[str, Any]
+def _validated(
+    bundles: Sequence[Sequence[Listed]], venue: str, full_load: bool, workers: Workers, cache: Cache
+) -> list[Report]:
+    (entries,) = bundles
+    croissant = next((Path(entry.file) for entry in entries if entry.path == layout.CROISSANT), None)
+    if not (croissant and croissant.is_file()):
+        return [Report((finding("manifest.missing", layout.CROISSANT, "The bundle has no Croissant file."),))]
+    files = [entry for entry in entries if entry.node is Node.FILE]
+    hashes = {entry.path: sha256 for entry, sha256 in zip(files, cache.sha256s(files), strict=True) if sha256}
+    return [validate_file(croissant, venue=venue, full_load=full_load, workers=workers, digests=hashes, cache=cache)]
 
 
 def is_signed(project: Project, options: Options) -> bool:

@@ -1,10 +1,9 @@
 """The gate's own look at a finished bundle: the rules are applied again, and must find nothing to remove."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from packager.cache import Cache
-from packager.cache.inputs import contents_of, is_settled, rules_of
+from packager.cache import Cache, is_settled, memoize
 from packager.findings import Finding, Severity, finding
 from packager.patterns import matches
 from packager.plan.types import Action, PlannedFile, Reason, RuleRef
@@ -12,6 +11,7 @@ from packager.registry.project import Project
 from packager.stage.conditions import MATCH, MISSING
 from packager.stage.row_filter import CompiledRules, removed_columns, tests_of
 from packager.stage.rule_diagnostics import encoding_doubts, rows
+from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import FilterResult, filter_tables
 from packager.stage.value_lists import locate
 from packager.workers import Workers
@@ -25,27 +25,18 @@ def row_policy_findings(
     *,
     without_data: bool = False,
     cache: Cache | None = None,
-    digests: Mapping[str, str] | None = None,
 ) -> list[Finding]:
-    """The restricted rows and columns that these files of a bundle still hold. The cache needs their `digests`."""
+    """The restricted rows and columns that these files of a bundle still hold."""
     entries = list(_ruled(project, bundle_root, paths))
     found = list(_absent_lists(project, entries, Severity.WARNING if without_data else None))
-    cache, digests = cache or Cache(), digests or {}
-    rules = cache.key(rules_of(project)) if cache.folder and entries else ""
-    keys = {
-        e.path: cache.key("rows left", rules, e.path, digests[e.path]) for e in entries if rules and e.path in digests
-    }
-    known = {path: cache.get(key, list[Finding]) for path, key in keys.items()}
-    results = filter_tables(
-        CompiledRules(project, finished=True), [e for e in entries if known.get(e.path) is None], workers
-    )
-    lists_held_still = results and rules and rules == cache.key(rules_of(project))
-    for result in results:
-        path = result.entry.path
-        known[path] = left = [result.fault] if result.fault else list(_leftovers(project, result))
-        if lists_held_still and is_settled(left) and contents_of([result.entry], 1, cache) == [digests.get(path)]:
-            cache.put(keys[path], left, list[Finding])
-    return list(dict.fromkeys([*found, *(item for entry in entries for item in known[entry.path] or ())]))
+    check = memoize(_rows_left, cache or Cache(), is_settled)
+    left = check(entries, rule_inputs(project, repairing=False), workers)
+    return list(dict.fromkeys([*found, *(item for findings in left for item in findings)]))
+
+
+def _rows_left(entries: Sequence[PlannedFile], inputs: RuleInputs, workers: Workers) -> list[list[Finding]]:
+    results = filter_tables(CompiledRules(inputs.project, finished=True), entries, workers)
+    return [[result.fault] if result.fault else list(_leftovers(inputs.project, result)) for result in results]
 
 
 def _ruled(project: Project, root: Path, paths: Sequence[str]) -> Iterator[PlannedFile]:

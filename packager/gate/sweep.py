@@ -10,6 +10,7 @@ from itertools import product
 import msgspec
 
 from packager import formats
+from packager.cache import Cache, is_settled, memoize
 from packager.core.listing import Listed, Node
 from packager.detect.base import Batch, Detector
 from packager.findings import Finding, finding
@@ -49,13 +50,12 @@ class _Seen:
     lost: str = ""
 
 
-@dataclass(frozen=True)
-class Swept:
-    findings: list[Finding]
-    coverage: list[Coverage]
-    digests: dict[str, str]
-    """The SHA-256 that each file had when its reader was done with it."""
-    links: list[Linked]
+class Swept(msgspec.Struct, array_like=True, gc=False):
+    findings: list[Finding] = msgspec.field(default_factory=list)
+    coverage: list[Coverage] = msgspec.field(default_factory=list)
+    links: list[Linked] = msgspec.field(default_factory=list)
+    is_whole: bool = False
+    """It is of one file, which was read to its end, and these findings are all that concern it."""
 
     def report(self, entries: Sequence[Listed]) -> Report:
         findings = list(self.findings)
@@ -73,7 +73,6 @@ class Swept:
         return Swept(
             [replace(item, path=inner(item.path)) for item in self.findings],
             [replace(entry, path=inner(entry.path)) for entry in self.coverage],
-            self.digests,
             [msgspec.structs.replace(linked, path=inner(linked.path)) for linked in self.links],
         )
 
@@ -85,8 +84,24 @@ def sweep(
 
 
 def sweep_files(
-    entries: Sequence[Listed], detectors: Sequence[DetectorFactory], options: ReadOptions, workers: Workers
+    entries: Sequence[Listed],
+    detectors: Sequence[DetectorFactory],
+    options: ReadOptions,
+    workers: Workers,
+    cache: Cache | None = None,
 ) -> Swept:
+    search = memoize(_search, cache or Cache(), lambda file: file.is_whole and is_settled(file.findings))
+    files = search(entries, detectors, options, workers)
+    return Swept(
+        sorted((item for file in files for item in file.findings), key=thing_in_file),
+        [read for file in files for read in file.coverage],
+        [linked for file in files for linked in file.links],
+    )
+
+
+def _search(
+    entries: Sequence[Listed], detectors: Sequence[DetectorFactory], options: ReadOptions, workers: Workers
+) -> list[Swept]:
     inspect = _Inspector(detectors, options)
     lots = list(_lots(entries, workers.jobs))
     seen: list[_Seen] = []
@@ -96,11 +111,29 @@ def sweep_files(
         # A lot that lost its worker is halved until the one file to blame stands alone.
         lots = [half for lot, result in outcomes if result.lost and len(lot.entries) > 1 for half in _halves(lot)]
         seen += [result for lot, result in outcomes if not result.lost or len(lot.entries) == 1]
+    return _by_file(entries, seen)
+
+
+def _by_file(entries: Sequence[Listed], seen: Sequence[_Seen]) -> list[Swept]:
+    files: defaultdict[str, Swept] = defaultdict(Swept)
     ordered = sorted((found for result in seen for found in result.findings), key=lambda found: found[0])
-    coverage = [entry for result in seen for entry in result.coverage]
-    digests = {path: sha256 for result in seen for path, sha256 in result.digests.items()}
-    links = merged_links(reading for result in seen for reading in result.links)
-    return Swept(_merged((is_raw, item) for _, is_raw, item in ordered), coverage, digests, links)
+    for item in _merged((is_raw, item) for _, is_raw, item in ordered):
+        files[item.path.partition("!/")[0]].findings.append(item)
+    for read in (read for result in seen for read in result.coverage):
+        files[read.path.partition("!/")[0]].coverage.append(read)
+    for linked in merged_links(reading for result in seen for reading in result.links):
+        files[linked.path.partition("!/")[0]].links.append(linked)
+    own = [files.pop(entry.path, None) or Swept() for entry in entries]
+    # A finding may stand for a whole folder, such as `.git`. With `!/` in a real path, its file is in doubt too.
+    for unplaced in files.values():
+        own[0].findings += unplaced.findings
+        own[0].coverage += unplaced.coverage
+        own[0].links += unplaced.links
+    if not files and not any("!/" in entry.path for entry in entries):
+        ended = {path for result in seen for path in result.digests}
+        for entry, file in zip(entries, own, strict=True):
+            file.is_whole = entry.path in ended
+    return own
 
 
 def read_options(

@@ -1,9 +1,12 @@
 """What the plan decides for each file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
+import msgspec
+
+from packager.core.listing import Listed, Node
 from packager.findings import Finding
 
 
@@ -26,8 +29,10 @@ class Reason:
     line: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class RuleRef:
+_NO_REASON = Reason("")
+
+
+class RuleRef(msgspec.Struct, frozen=True, array_like=True):
     """Points at `project.assets[asset].rows[index]` or `.columns[index]`."""
 
     asset: int
@@ -54,6 +59,14 @@ class PlannedFile:
     @property
     def ships(self) -> bool:
         return self.action in (Action.SHIP, Action.FILTER)
+
+    def as_input(self) -> "PlannedFile":
+        """For a cached step, whose result should outlast an edit to the pattern that chose the file."""
+        return replace(self, reason=_NO_REASON)
+
+    @property
+    def listed(self) -> Listed:
+        return Listed(self.path, self.file, Node.FILE, self.size)
 
     @property
     def source(self) -> Path:

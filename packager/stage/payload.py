@@ -6,17 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from packager.cache import Cache
-from packager.cache.inputs import contents_of
+from packager.cache import Cache, Output, memoize
 from packager.core.hashing import FileEntry, hashed_file
 from packager.findings import Finding
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
 from packager.stage.filter_stats import TableStats
-from packager.stage.remembered import FilteredTables, Written
 from packager.stage.repair import Repair, repair
 from packager.stage.row_filter import CompiledRules, Tally, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
+from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import FilterResult, filter_tables
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
 from packager.tables import TableError
@@ -48,27 +47,16 @@ def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
 
 
 def stage_payload(project: Project, plan: Plan, target: Path, workers: Workers, cache: Cache | None = None) -> Staged:
-    rules, shipped, ruled = CompiledRules(project), plan.shipped, _ruled(plan)
-    _make_folders(target, shipped)
-    cache = cache or Cache()
-    remembered = FilteredTables(cache, project, ruled, target, workers.jobs)
-    with TemporaryDirectory(prefix=".pieces-", dir=target) as scratch:
-        outcomes = filter_tables(
-            rules, [entry for entry in ruled if entry.path not in remembered.known], workers, Path(scratch)
-        )
-        sound = [outcome for outcome in outcomes if outcome.entry.ships and not outcome.fault]
-        sources = contents_of([outcome.entry for outcome in sound], workers.jobs, cache)
-        tables = [_Filtered(o.entry, o.stamp, o.pieces, sha256) for o, sha256 in zip(sound, sources, strict=True)]
-        copies = [entry for entry in shipped if not entry.row_rules and not entry.column_rules]
-        batches = [*_batches(tables), *_batches(copies)]
-        results = list(workers.map(_StageBatch(rules, str(target)), batches, label="Staging", size=_bytes_of))
-    remembered.keep(list(_finished(outcomes, results)))
-    for entry in ruled:
-        if known := remembered.known.get(entry.path):
-            outcomes.append(FilterResult(entry, known.tally))
-            if (was := known.written).file:
-                results.append(Staged((), (), tuple(was.repairs), {entry.path: was.source_sha256}, (was.file,)))
-    counted = _counted(rules, plan, sorted(outcomes, key=lambda outcome: outcome.entry.path))
+    rules, ruled, cache = CompiledRules(project), _ruled(plan), cache or Cache()
+    _make_folders(target, plan.shipped)
+    stage_tables = memoize(_stage_tables, cache, lambda table: not table.fault and not table.staged.findings)
+    inputs = rule_inputs(project, repairing=True)
+    tables = stage_tables([entry.as_input() for entry in ruled], inputs, Output(target), workers, cache)
+    copies = list(_batches([entry for entry in plan.shipped if not entry.row_rules and not entry.column_rules]))
+    results = [table.staged for table in tables]
+    results += workers.map(_StageBatch(rules, str(target)), copies, label="Staging", size=_bytes_of)
+    outcomes = [FilterResult(entry, table.tally, table.fault) for entry, table in zip(ruled, tables, strict=True)]
+    counted = _counted(rules, plan, outcomes)
     return Staged(
         counted.findings + tuple(item for result in results for item in result.findings),
         counted.table_stats,
@@ -78,19 +66,32 @@ def stage_payload(project: Project, plan: Plan, target: Path, workers: Workers, 
     )
 
 
-def _finished(
-    outcomes: Sequence[FilterResult], results: Sequence[Staged]
-) -> Iterator[tuple[PlannedFile, Tally, Written]]:
-    """The tables that were filtered, and written if they ship, without a fault."""
-    written = {file.path: (file, result) for result in results for file in result.files}
-    for outcome in (outcome for outcome in outcomes if not outcome.fault):
-        path = outcome.entry.path
-        if path in written:
-            file, result = written[path]
-            repairs = [item for item in result.repairs if item.path == path or item.path.startswith(f"{path}!/")]
-            yield outcome.entry, outcome.tally, Written(result.source_digests[path], file, repairs)
-        elif not outcome.entry.ships:
-            yield outcome.entry, outcome.tally, Written()
+@dataclass(frozen=True)
+class _StagedTable:
+    tally: Tally
+    fault: Finding | None
+    staged: Staged
+    written: tuple[Path, ...]
+
+
+def _stage_tables(
+    entries: Sequence[PlannedFile], inputs: RuleInputs, target: Output, workers: Workers, cache: Cache
+) -> list[_StagedTable]:
+    """Counts the rows of each, and writes those that ship."""
+    rules = CompiledRules(inputs.project)
+    with TemporaryDirectory(prefix=".pieces-", dir=target.folder) as scratch:
+        outcomes = filter_tables(rules, entries, workers, Path(scratch))
+        sound = [outcome for outcome in outcomes if outcome.entry.ships and not outcome.fault]
+        sources = cache.sha256s([outcome.entry.listed for outcome in sound])
+        jobs = [[_Filtered(o.entry, o.stamp, o.pieces, sha256)] for o, sha256 in zip(sound, sources, strict=True)]
+        results = workers.map(_StageBatch(rules, str(target.folder)), jobs, label="Staging", size=_bytes_of)
+        by_path = {outcome.entry.path: result for outcome, result in zip(sound, results, strict=True)}
+    tables = []
+    for outcome in outcomes:
+        staged = by_path.get(outcome.entry.path, Staged())
+        written = tuple(target.folder / file.path for file in staged.files)
+        tables.append(_StagedTable(outcome.tally, outcome.fault, staged, written))
+    return tables
 
 
 def _ruled(plan: Plan) -> list[PlannedFile]:

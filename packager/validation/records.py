@@ -67,9 +67,9 @@ class RecordCheck:
         loader: Loader,
         scratch: Path,
         workers: Workers,
-        known_profile: Callable[[LocalFile, Reading], TableProfile | None],
+        known_profiles: Callable[[Sequence[LocalFile], Reading], list[TableProfile]],
     ) -> None:
-        self._known_profile = known_profile
+        self._known_profiles = known_profiles
         self._outline, self._holdings, self._loader = outline, holdings, loader
         self._scratch, self._workers = scratch, workers
         self._fault = outline.document.fault
@@ -133,10 +133,8 @@ class RecordCheck:
             step = -(-len(files) // _FILES_A_JOB) if len(files) < _FILES_A_JOB**2 else _FILES_A_JOB
             for start in range(0, len(files), step):
                 owners.append(self._stocks[resource])
-                known = (self._known_profile(file, reading) for file in files[start : start + step])
-                jobs.append(
-                    (replace(reading, profiles=tuple(filter(None, known))), files[start : start + step], self._scratch)
-                )
+                known = self._known_profiles(files[start : start + step], reading)
+                jobs.append((replace(reading, profiles=tuple(known)), files[start : start + step], self._scratch))
         surveyed = self._workers.map(
             survey_files,
             jobs,

@@ -2,15 +2,16 @@
 
 import copy
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from packager.cache import Cache
-from packager.describe.profile import TableProfile, profile_key
+from packager.describe.profile import TableProfile, known_profiles
 from packager.findings import Finding, Severity
 from packager.report import Report
+from packager.tables import table_format
 from packager.validation.causes import Cause, Verdict, explain, passed_on
 from packager.validation.context import context_causes, remote_contexts
 from packager.validation.document import Document, json_path, listed
@@ -36,11 +37,10 @@ class Options:
     as_checker: bool = False
     cache: Cache = field(default_factory=Cache)
 
-    def known_profile(self, file: LocalFile, reading: Reading) -> TableProfile | None:
-        if reading.kind in ("whole", "picture") or not (sha256 := self.digests.get(file.shown)):
-            return None
-        key = profile_key(self.cache, sha256, file.shown, reading.kind, keys=reading.keys)
-        return next(iter(self.cache.get(key, list[TableProfile]) or ()), None)
+    def known_profiles(self, files: Sequence[LocalFile], reading: Reading) -> list[TableProfile]:
+        """What the build has seen of its own tables, found by their content."""
+        own = [file for file in files if file.shown in self.digests and table_format(file.shown) == reading.kind]
+        return known_profiles(self.cache, [(file.path, file.shown) for file in own], reading.keys) if own else []
 
 
 def check_document(document: Document, options: Options) -> Report:
@@ -66,7 +66,7 @@ def check_document(document: Document, options: Options) -> Report:
         if loader and not loader.verdict.raised:
             ready = _ready(outline, holdings, {resource for resource, _ in unloadable})
             if len(loader.record_set_ids()) == len({item.node.id or item for item in outline.record_sets}):
-                check = RecordCheck(outline, holdings, loader, scratch, options.workers, options.known_profile)
+                check = RecordCheck(outline, holdings, loader, scratch, options.workers, options.known_profiles)
                 loaded = check.run(ready, full_load=options.full_load, as_checker=options.as_checker)
             else:
                 findings.append(_miscounted(outline, loader))

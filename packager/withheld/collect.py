@@ -4,13 +4,14 @@ import os
 import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from packager import formats
-from packager.cache import Cache
-from packager.cache.inputs import contents_of
+from packager.cache import Cache, Output, is_settled, memoize
 from packager.core.hashing import file_digest
+from packager.findings import Finding
 from packager.patterns import matches
 from packager.plan.pointers import is_lfs_pointer
 from packager.plan.types import PlannedFile
@@ -18,11 +19,12 @@ from packager.registry.base import Key
 from packager.registry.project import Project
 from packager.stage.repair import repair
 from packager.stage.row_filter import CompiledRules, RuleError
+from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.tables import TableError, table_format
 from packager.withheld.fingerprints import FingerprintWriter
+from packager.withheld.index import build_store, is_sound, settled
 from packager.withheld.inventory import Absence
 from packager.withheld.reading import FileReader, TraceResult, is_regular, unread
-from packager.withheld.remembered import Remembered
 from packager.withheld.rows import RowReader
 from packager.withheld.spans import trace_in_spans
 from packager.workers import Workers
@@ -32,43 +34,83 @@ Batch = Sequence[PlannedFile]
 _BATCH_BYTES = 8 * 10**6
 _BATCH_FILES = 500
 _SCRUBBED_BYTES = 64 * 10**6
+_LARGEST_SHARD = 32 * 10**6
 _HEAD_BYTES = 4096
 
 
-def collect(
-    project: Project,
-    files: Sequence[PlannedFile],
-    work: Path,
-    workers: Workers,
-    remembered: Remembered,
-    *,
-    scrubbed: bool,
-) -> list[TraceResult]:
-    """In the order of the files, however many workers there are.
+@dataclass(frozen=True)
+class Fingerprinted:
+    digest: str
+    """Names the store's folder."""
+    outcomes: list[TraceResult]
+    shared: list[Finding]
+
+
+def fingerprint(
+    project: Project, files: Sequence[PlannedFile], home: Path, workers: Workers, cache: Cache, *, scrubbed: bool
+) -> tuple[Fingerprinted, str]:
+    """The store, and a key that stands for every byte and rule that it was made from, if those are known for sure.
 
     With `scrubbed`, each file is also known by the digest that it would have after staging's repairs.
     """
-    task = _Collector(CompiledRules(project), work, scrubbed)
-    batches, done = [], []
-    for batch in _batches(files):
-        result = remembered.shard(batch, work)
-        if not result and len(batch) == 1 and (result := trace_in_spans(task.rules, batch[0], work, workers)):
-            remembered.keep_shard(batch, result)
-        if result:
-            done.append((batch[0].path, result))
+    make = memoize(_store, cache, lambda made: all(map(_is_settled, made.outcomes)) and is_sound(home / made.digest))
+    inputs = rule_inputs(project, repairing=scrubbed)
+    (made,) = make([[entry.as_input() for entry in files]], inputs, scrubbed, home, workers, cache)
+    return made, "".join(make.keys)
+
+
+def _store(
+    wanted: Sequence[Sequence[PlannedFile]],
+    inputs: RuleInputs,
+    scrubbed: bool,
+    home: Path,
+    workers: Workers,
+    cache: Cache,
+) -> list[Fingerprinted]:
+    (files,) = wanted
+    with tempfile.TemporaryDirectory(prefix="work-", dir=home, ignore_cleanup_errors=True) as work:
+        batches = list(_batches(files))
+        traced = memoize(_traced, cache, _is_worth_keeping)(batches, inputs, scrubbed, Output(Path(work)), workers)
+        # In the order of the files, however many workers there are.
+        outcomes = [result for _, result in sorted((pair for own in traced for pair in own), key=lambda pair: pair[0])]
+        shards = [result.shard for result in outcomes if result.shard]
+        shards.append(_filtered_sources(inputs.project, files, outcomes, Path(work), cache))
+        shared = build_store(inputs.project, shards, Path(work, "store"))
+        name = settled(Path(work, "store"), home).name
+    return [Fingerprinted(name, [replace(result, shard=None) for result in outcomes], shared)]
+
+
+def _traced(
+    batches: Sequence[Batch], inputs: RuleInputs, scrubbed: bool, work: Output, workers: Workers
+) -> list[list[tuple[str, TraceResult]]]:
+    """For each batch, the result of each of its parts, with the part's first path."""
+    task = _Collector(CompiledRules(inputs.project), work.folder, scrubbed)
+    done: list[list[tuple[str, TraceResult]]] = [[] for _ in batches]
+    waiting = []
+    for own, batch in zip(done, batches, strict=True):
+        if len(batch) == 1 and (result := trace_in_spans(task.rules, batch[0], work.folder, workers)):
+            own.append((batch[0].path, result))
         else:
-            batches.append(batch)
-    while batches:
-        results = workers.map(task, batches, label="Tracing withheld data", size=_size, lost=_lost)
-        outcomes = []
-        for batch, result in zip(batches, results, strict=True):
-            remembered.keep_shard(batch, result)
-            outcomes.append((batch, result))
-        # A batch that lost its worker is halved until the one file to blame stands alone.
-        failed = [batch for batch, result in outcomes if result.lost and len(batch) > 1]
-        done += [(batch[0].path, result) for batch, result in outcomes if not result.lost or len(batch) == 1]
-        batches = [half for batch in failed for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :])]
-    return [result for _, result in sorted(done, key=lambda pair: pair[0])]
+            waiting.append((own, batch))
+    while waiting:
+        parts, waiting = waiting, []
+        results = workers.map(task, [part for _, part in parts], label="Tracing withheld data", size=_size, lost=_lost)
+        for (own, part), result in zip(parts, results, strict=True):
+            # A batch that lost its worker is halved until the one file to blame stands alone.
+            if result.lost and len(part) > 1:
+                waiting += [(own, part[: len(part) // 2]), (own, part[len(part) // 2 :])]
+            else:
+                own.append((part[0].path, result))
+    return done
+
+
+def _is_settled(result: TraceResult) -> bool:
+    return is_settled(result.findings) and not result.absent and not result.lost
+
+
+def _is_worth_keeping(parts: list[tuple[str, TraceResult]]) -> bool:
+    files = (file for _, result in parts if result.shard for file in result.shard.iterdir())
+    return all(_is_settled(result) for _, result in parts) and sum(f.stat().st_size for f in files) <= _LARGEST_SHARD
 
 
 def _size(batch: Batch) -> int:
@@ -170,14 +212,14 @@ def _read_as_table(entry: PlannedFile, rows: RowReader) -> tuple[bool, bool]:
         return False, False
 
 
-def filtered_sources(
+def _filtered_sources(
     project: Project, files: Sequence[PlannedFile], outcomes: Sequence[TraceResult], work: Path, cache: Cache
 ) -> Path:
     """A shard with the digests of the tables that lose something, since a backup of one still holds it."""
     assets = {path: asset for result in outcomes for path, asset in result.filtered.items()}
     tables = [entry for entry in files if entry.path in assets]
     writer = FingerprintWriter(work / "filtered", project.assets)
-    for entry, sha256 in zip(tables, contents_of(tables, 1, cache), strict=True):
+    for entry, sha256 in zip(tables, cache.sha256s([entry.listed for entry in tables]), strict=True):
         if sha256:
             writer.copy(writer.source(assets[entry.path], entry.path), sha256)
     writer.close()

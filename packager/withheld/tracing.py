@@ -1,6 +1,5 @@
 """Traces what a project withholds, from its source and reference folders alone."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +11,7 @@ from packager.cache import Cache
 from packager.detect.base import Detector
 from packager.findings import Finding, did_you_mean
 from packager.formats.pieces import ReadOptions
-from packager.plan.types import Plan, PlannedFile, RuleRef
+from packager.plan.types import Plan, RuleRef
 from packager.registry.project import Project
 from packager.withheld.inventory import Absence, absence_findings, inventory
 from packager.withheld.public_registry import digest_findings
@@ -20,7 +19,6 @@ from packager.workers import Workers
 
 if TYPE_CHECKING:
     from packager.withheld.reading import TraceResult
-    from packager.withheld.remembered import Fingerprinted
 
 
 @dataclass(frozen=True)
@@ -76,17 +74,18 @@ def trace(
         from packager.detect.restricted.detector import RestrictedDetector
         from packager.detect.restricted.identifiers import spellings
         from packager.detect.restricted.store import Store
+        from packager.withheld.collect import fingerprint
         from packager.withheld.reading import original_picture
 
         home = project.private_folder() / "withheld"
         home.mkdir(exist_ok=True)
-        made = _fingerprinted(project, found.files, home, workers, cache or Cache(), scrubbed=not building)
+        made, inputs = fingerprint(project, found.files, home, workers, cache or Cache(), scrubbed=not building)
         folder, outcomes, shared = home / made.digest, made.outcomes, made.shared
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         detector = partial(RestrictedDetector, folder, originals)
         filtered = frozenset(path for result in outcomes for path in result.filtered)
-        traces = Traces(tuple(shared), detector, columns, folder.name, folder, made.inputs, filtered)
+        traces = Traces(tuple(shared), detector, columns, folder.name, folder, inputs, filtered)
     absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)
@@ -98,25 +97,6 @@ def trace(
         *digest_findings(project, plan, skip={absence.asset for absence in absent}),
     )
     return replace(traces, findings=findings)
-
-
-def _fingerprinted(
-    project: Project, files: Sequence[PlannedFile], home: Path, workers: Workers, cache: Cache, *, scrubbed: bool
-) -> "Fingerprinted":
-    from packager.withheld.collect import collect, filtered_sources
-    from packager.withheld.index import build_store, settled
-    from packager.withheld.remembered import Fingerprinted, Remembered
-
-    remembered = Remembered(cache, project, files, scrubbed, workers.jobs)
-    if known := remembered.store(home):
-        return known
-    with tempfile.TemporaryDirectory(prefix="work-", dir=home, ignore_cleanup_errors=True) as work:
-        outcomes = collect(project, files, Path(work), workers, remembered, scrubbed=scrubbed)
-        shards = [result.shard for result in outcomes if result.shard]
-        shards.append(filtered_sources(project, files, outcomes, Path(work), cache))
-        shared = build_store(project, shards, Path(work, "store"))
-        made = Fingerprinted(settled(Path(work, "store"), home).name, outcomes, shared)
-    return remembered.keep_store(made)
 
 
 def _emptied(project: Project, outcomes: Sequence["TraceResult"], absent: Sequence[Absence]) -> list[Absence]:

@@ -38,6 +38,7 @@ class Meddling(Workers):
     def map(self, task, items, *, label, **options):
         if label == self.label:
             self.meddle()
+            self.meddle = lambda: None
         return map(task, items)
 
 

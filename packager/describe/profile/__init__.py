@@ -1,12 +1,12 @@
 """Reads every row of each table, to learn its columns' types and what mlcroissant would make of them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from packager.cache import Cache
+from packager.cache import Cache, memoize
 from packager.describe.profile import spans
 from packager.describe.profile.keys import key_digests
 from packager.describe.profile.reading import profile_table
@@ -19,9 +19,7 @@ from packager.tables import TableError, open_table, table_format
 from packager.tables.streams import Source
 from packager.workers import Workers
 
-__all__ = ["ColumnProfile", "TableProfile", "profile_key", "profile_table", "profile_tables"]
-
-_DEFAULT_LIMITS = Limits()
+__all__ = ["ColumnProfile", "TableProfile", "known_profiles", "profile_table", "profile_tables"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +38,8 @@ def profile_tables(
     paths: Sequence[str],
     workers: Workers,
     cache: Cache | None = None,
-    digests: Mapping[str, str] | None = None,
 ) -> list[TableProfile]:
-    """The profile of each table among `paths`, in their order. A JSON file that holds no rows is no table.
-
-    The cache needs the files' `digests`, and a `root` that nobody else writes to, such as the staging folder.
-    """
+    """The profile of each table among `paths`, in their order. A JSON file that holds no rows is no table."""
     keys = _declared_keys(project)
     jobs = [
         _Job(
@@ -58,35 +52,28 @@ def profile_tables(
         for path in paths
         if table_format(path)
     ]
-    cache, digests = cache or Cache(), digests or {}
-    cache_keys = {
-        job.path: profile_key(
-            cache, digests[job.path], job.path, table_format(job.path), job.encoding, job.limits, job.keys
-        )
-        for job in jobs
-        if job.path in digests
-    }
-    profiles = {path: cache.get(key, list[TableProfile]) for path, key in cache_keys.items()}
-    waiting = sorted((job for job in jobs if profiles.get(job.path) is None), key=_size, reverse=True)
-    waiting = [_with_observed(job, workers) for job in waiting]
-    for job, profile in zip(waiting, workers.map(_profile, waiting, label="Profiling tables", size=_size), strict=True):
-        profiles[job.path] = found = [profile] if profile else []
-        if not (profile and profile.unreadable) and job.path in cache_keys:
-            cache.put(cache_keys[job.path], found, list[TableProfile])
-    return [profile for job in jobs for profile in profiles[job.path] or ()]
+    profile = memoize(_profiles, cache or Cache(), _is_sound, within_run=cache is not None)
+    return [found for found in profile(jobs, workers) if found]
 
 
-def profile_key(
-    cache: Cache,
-    sha256: str,
-    path: str,
-    format: str | None,
-    encoding: str | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
-    keys: tuple[tuple[str, ...], ...] = (),
-) -> str:
-    """Of a list that holds the profile, or is empty for a file that is no table."""
-    return cache.key("profile", sha256, path, format, encoding, limits, keys)
+def known_profiles(
+    cache: Cache, files: Sequence[tuple[Path, str]], keys: tuple[tuple[str, ...], ...]
+) -> list[TableProfile]:
+    """Those that `profile_tables` has made already of these files, each given with its path in the bundle."""
+    jobs = [_Job(file, path, None, Limits(), keys) for file, path in files]
+    known = memoize(_profiles, cache, _is_sound, within_run=True).known(jobs, Workers())
+    return [found for found in known.values() if found]
+
+
+def _profiles(jobs: Sequence[_Job], workers: Workers) -> list[TableProfile | None]:
+    waiting = [_with_observed(job, workers) for job in sorted(jobs, key=_size, reverse=True)]
+    made = workers.map(_profile, waiting, label="Profiling tables", size=_size)
+    by_path = {job.path: profile for job, profile in zip(waiting, made, strict=True)}
+    return [by_path[job.path] for job in jobs]
+
+
+def _is_sound(profile: TableProfile | None) -> bool:
+    return not (profile and profile.unreadable)
 
 
 def _with_observed(job: _Job, workers: Workers) -> _Job:

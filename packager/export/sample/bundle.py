@@ -61,7 +61,7 @@ def write_sample(job: Job) -> Report:
     findings += [*_left_out(kinds), *sample_findings(job.venue, sum(entry.size for entry in files), "host.sample_size")]
     kept, rows = (sum(item[key] for item in record["tables"]) for key in ("rows_kept", "rows"))
     note = f"Kept {kept:,} of {counted(rows, 'row')}, with the seed {request.seed}. The card states the method."
-    loaded = job.gate.validate(job.staged, {entry.path: entry.sha256 for entry in files})
+    loaded = job.gate.validate(job.staged)
     return Report((*findings, *loaded.findings), notes=(note,), details={"sample": record})
 
 

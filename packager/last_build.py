@@ -1,14 +1,14 @@
 """The last passed build, so that one with the very same inputs and its bundle still in place has nothing to do."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from packager import layout
-from packager.cache.inputs import contents_of, is_settled
+from packager.cache import is_settled
 from packager.cache.store import Cache
+from packager.core.hashing import digest, file_digest
 from packager.core.listing import Listed
 from packager.findings import Finding
 from packager.options import Options
@@ -37,7 +37,7 @@ class _Built:
 
 class LastBuild:
     def __init__(self, cache: Cache, project: Project, plan: Plan, out: Path, options: Options) -> None:
-        self._cache, self._plan, self._out, self._jobs = cache, plan, out, options.cores
+        self._cache, self._plan, self._out = cache, plan, out
         # A benchmark reads its lock, and inputs that neither ship nor are withheld.
         is_benchmark = project.splits or project.branches or project.contract
         self._is_on = cache.folder is not None and not is_benchmark
@@ -48,10 +48,8 @@ class LastBuild:
         built = self._cache.get(self._key, _Built) if self._is_on and verified else None
         if built is None or built.plan != self._planned() or built.seal != _seal(self._out):
             return None
-        shipped = self._plan.shipped
-        digests = dict(
-            zip((entry.path for entry in shipped), contents_of(shipped, self._jobs, self._cache), strict=True)
-        )
+        shipped = [entry.listed for entry in self._plan.shipped]
+        digests = dict(zip((entry.path for entry in shipped), self._cache.sha256s(shipped), strict=True))
         if built.shipped != self._shipped(digests) or built.withheld != self._withheld(traced()):
             return None
         if not is_exactly(self._out, verified):
@@ -68,11 +66,9 @@ class LastBuild:
             self._cache.put(self._key, _Built(*inputs, *told, staged.table_stats, staged.repairs))
 
     def _planned(self) -> str:
-        digest = hashlib.sha256(ascii(self._plan.findings).encode())
-        for e in self._plan.files:
-            why = (e.action.value, e.reason.text, e.reason.file, e.reason.line, e.assets, e.row_rules, e.column_rules)
-            digest.update(ascii((e.path, e.file, e.size, why)).encode())
-        return digest.hexdigest()
+        """Files that stay behind count here by their names and sizes, and are not read."""
+        parts = (self._plan.findings, *(replace(entry, modified=0) for entry in self._plan.files))
+        return digest(ascii(part).encode() for part in parts)
 
     def _shipped(self, digests: Mapping[str, str]) -> str:
         return self._cache.key([digests.get(entry.path) for entry in self._plan.shipped])
@@ -84,4 +80,4 @@ class LastBuild:
 def _seal(root: Path) -> str:
     """The checksum list vouches for all else, but `verify` overlooks an edit to the attributes."""
     files = (root / name for name in (layout.CHECKSUMS, layout.GIT_ATTRIBUTES))
-    return " ".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
+    return " ".join(file_digest(file) for file in files)

@@ -1,0 +1,35 @@
+"""What a cached step is given of a project. It cannot see what is taken out, so no result can depend on that."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from packager.registry.identity import Identity
+from packager.registry.project import Project
+from packager.registry.rai import Rai
+from packager.registry.release import Release
+from packager.stage.conditions import tests_in
+from packager.stage.value_lists import locate
+
+
+class RuleInputs(NamedTuple):
+    project: Project
+    value_lists: tuple[Path | None, ...]
+    """The files that rules name under `in_file`, which count by their content."""
+
+
+def rule_inputs(project: Project, *, repairing: bool) -> RuleInputs:
+    tests = (test for asset in project.assets for rule in asset.rows for test, _ in tests_in(rule.where, ()))
+    lists = tuple(locate(project, test.in_file) for test in tests if test.in_file)
+    unnamed = {field.name: "" for field in structs.fields(Release) if field.required}
+    narrowed = Project(
+        project.root,
+        {"restricted_assets": project.places["restricted_assets"]},
+        Release(source=project.release.source, **unnamed),  # type: ignore[arg-type]
+        structs.replace(project.policy, include=(), exclude=(), waivers=(), min_cell_count=(), ocr=False),
+        project.restricted_assets,
+        Rai(),
+        structs.replace(project.identity, waivers=()) if repairing else Identity(),
+    )
+    return RuleInputs(narrowed, lists)
