@@ -123,7 +123,7 @@ def _by_file(entries: Sequence[Listed], seen: Sequence[_Seen]) -> list[Swept]:
         files[read.path.partition("!/")[0]].coverage.append(read)
     for linked in merged_links(reading for result in seen for reading in result.links):
         files[linked.path.partition("!/")[0]].links.append(linked)
-    own = [files.pop(entry.path, None) or Swept() for entry in entries]
+    own = [files.pop(entry.path, Swept()) for entry in entries]
     # A finding may stand for a whole folder, such as `.git`. With `!/` in a real path, its file is in doubt too.
     for unplaced in files.values():
         own[0].findings += unplaced.findings
