@@ -113,8 +113,14 @@ SPELLINGS = {
         "t.okon [at] cs [dot] tarnvik-tech [dot] edu",
         "t.okon%40cs.tarnvik-tech.edu",
     ],
-    "tesq.mail@gmail.com": ["{ab,tesq.mail}@gmail.com"],
-    "tarnvik-tech.edu": ["https://data.tarnvik-tech.edu/x", "import edu.tarnvik_tech.lab"],
+    "tesq.mail@gmail.com": ["tesq.mail@gmail.com"],
+    "tesq.mail": ["{ab,tesq.mail}@gmail.com"],
+    "tarnvik-tech.edu": [
+        "https://data.tarnvik-tech.edu/x",
+        "import edu.tarnvik_tech.lab",
+        "https://www-cs-tarnvik--tech-edu.proxy.fen.org/a",
+        "tarnvik-tech-edu.idm.oclc.org",
+    ],
     TARNVIK: ["Tarnvik Institute\n# of Technology", "Tarnvik Inst. of Tech.", "Tarnvik Tech", "at Tarnvik"],
     "MIT": ["work done at MIT", "csail.mit.edu"],
     "University of Toronto": ["Univ. of Toronto", "UToronto", "university_of_toronto"],
@@ -265,3 +271,7 @@ def test_masked_blanks_declared_and_generic_hits():
         masked("runs_tokon7/Ok%C3%B6nwald.txt in /home/pvarn/x", AUTHORS)
         == "runs_[redacted]/[redacted].txt in [redacted]/x"
     )
+
+
+def test_a_mailbox_name_in_a_path_is_called_a_username():
+    assert errors("out/runs_tesq.mail/a.txt", generic=False) == [("identity.username", "tesq.mail")]

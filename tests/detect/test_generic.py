@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from packager.detect.base import Batch
 from packager.detect.identity import PRIVATE_REPORT_MARKER
-from packager.formats.pieces import Kind, Role
+from packager.detect.identity.search import Search
+from packager.formats.pieces import Kind, Role, Text
 from packager.registry.identity import Identity
 from tests.detect.identity_support import errors, scan
 
@@ -46,6 +48,18 @@ LEAKS = {
         "/data/users/pvarn/x",
         r" \\tarnfs01\share\x",
         "/mnt/lustre/pvarn/x",
+        "/localscratch/pvarn/runs",
+        "file:///localscratch/pvarn/runs",
+        "cd /scratch-local/pvarn/runs",
+        "/scratch.global/varn003/x",
+        "/tarnstor/scratch/pvarn/x",
+        "/fen/u/pvarn/x",
+        "/rds/general/user/pv925/home/x",
+        "/nethome/pvarn/x",
+        "/tarnfs/pvarn/cache",
+        "/scratch/user/pellsingh/x",
+        "/zhome/81/b/206091/logs",
+        "#SBATCH --output=/fen/pvarn/a.out",
     ],
     "address": [
         "Mail p.varn@tarnvik.edu.",
@@ -142,6 +156,10 @@ HARMLESS = [
     ("books.json", '{"author": "Jane Austen"}'),
     "#SBATCH --account=YOUR_ACCOUNT\n#SBATCH -A my_project\nevents.out.tfevents.1700000000.0a1b2c3d4e5f.1.0",
     "0000-0002-1825-0097 0000-0001-2345-6780 https://drive.google.com/file/d/FILE_ID/view",
+    "pip install bleurt@https://example.org/x.zip",
+    "Thanks to Pell Varn <pvarn@tarnvik.edu> for the fix.",
+    ("eval/pycocoevalcap/bleu.py", "# Author: Pell Varn <pvarn@tarnvik.edu>"),
+    ("lib/fen-2.4.jar!/META-INF/maven/pom.xml", "<developer><name>Pell Varn</name></developer>"),
     f"The marker is `{PRIVATE_REPORT_MARKER}`.",
 ]
 
@@ -160,6 +178,106 @@ def test_each_leak_is_one_error(rule, case):
 @pytest.mark.parametrize("case", HARMLESS)
 def test_placeholders_and_third_parties_do_not_block(case):
     assert _errors(case) == []
+
+
+ENTRY = "@article{varn2025,\n  title={Toads {and} Frogs},\n  author={Varn, Pell and Rell, Quen},\n  year={2025}\n}"
+FENCED = f"```bibtex\n{ENTRY}\n```"
+
+# A rule, and a text in which «» mark all that it finds. Staging replaces exactly that.
+SPANS = [
+    ("home_path", "«/tarnstor/fs1/home/pvarn»/runs/a"),
+    ("home_path", "«/home/icb/pell.smith»/runs/a"),
+    ("home_path", "«/home/018219422»/miniconda3/bin"),
+    ("home_path", "(«C:\\Users\\pvarn»...f a union"),
+    ("cluster_path", "«/gpfs/data/tarn-lab/users/pvarn»/toadbench/x"),
+    ("cluster_path", "«/tarnstor/scratch/tvk/pvarn»/runs"),
+    ("cluster_path", "«/localscratch/pvarn»/toadbench/x"),
+    ("local_path", "«/work/pv1107»/toads"),
+    ("local_path", "«/fen/work/pvarn»/toads/"),
+    ("local_path", "«/zhangweilin»/projects/data/a.h5"),
+    ("local_path", "«D:\\zhangweilin»\\data\\a.h5"),
+    ("library_proxy", "https://«www-jstor-org.proxy.library.nqu.edu»/stable/1"),
+    ("library_proxy", "http://«eds.a.ebscohost.com.proxy.library.nqu.edu»/eds"),
+    ("library_proxy", "http://«0-www.jstor.org.heron.nqu.edu»/stable/1"),
+    ("library_proxy", "https://«doi-org.lama.tarnvik.fr»/10.1/a"),
+    ("library_proxy", "https://«www-toadjournal-com.virtual.nqu.edu.au»/a"),
+    ("library_proxy", "https://«toads-net.tarnvik.idm.oclc.org»/a"),
+    ("library_proxy", "https://«www-nature-com.eu1.proxy.openathens.net»/a"),
+    ("library_proxy", "http://«www-cnki-net-s.vpn.nqu.edu.cn»:8118/a"),
+    ("library_proxy", "https://«vpn.nqu.edu.cn»/https/" + "7a" * 24 + "/a"),
+    ("library_proxy", "«https://ezproxy.tarnvik.no/login?url=»https://toads.org/a"),
+    ("library_proxy", "«https://gate.tarnvik.no/login?qurl=»https%3A%2F%2Fdoi.org%2F10.1"),
+    ("library_proxy", "«https://go.openathens.net/redirector/nqu.edu?url=»https://toads.org/a"),
+    ("own_citation", f"## Citation\n\n«Please cite our paper:\n\n{FENCED}»\n\n## Licence\n"),
+    ("own_citation", f"Enjoy. «If you find this useful, consider citing:\n{ENTRY}\n\n{ENTRY}»\n\nThanks."),
+    ("own_citation", f"## BibTeX\n«{FENCED}»\n"),
+    ("own_citation", f"<p>Please cite us:</p><pre>«{ENTRY}»</pre>"),
+    ("own_citation", "«Please cite:\n\n> Pell Varn and Quen Rell. Toads. 2025.»\n\nMore."),
+    ("own_citation", "«If you use this, cite [our paper](https://arxiv.org/abs/2501.99999).»\n\nMore."),
+    ("own_citation", f"«Please cite our paper, Müller’s:\n```\n{ENTRY}\n{'x' * 3000}\n```»\n"),
+    ("half_anonymous", '@article{a,\n  title={Toads},\n  author={«Anonymous and Pell V{\\"a}rn»}\n}'),
+    ("half_anonymous", '@misc{a, author = "«Varn, Pell and Anonymous Author 2»"}'),
+    ("half_anonymous", 'authors = ["Anonymous", "«Pell Varn", "Quen Rell»"]'),
+    ("half_anonymous", "\\author{Anonymous \\And «Pell Varn»}"),
+]
+
+SILENT = [
+    "/home/user/toadbench/x /scratch/user/toadbench/fenrun /scratch/anonymous/toadbench/x /data/xxx/toadbench/x",
+    "/scratch-nvme/ml-datasets/imagenet/ILSVRC/ /data/datasets/nuscenes/x /models/Qwen2.5-VL/x /root/autodl-tmp/x/",
+    "ftp://ftp.toads.org/users/pvarn/a http://ns.adobe.com/xap/1.0/ https://toads.org/data/fenrun/a",
+    "/shop/user/getCart/ /api/users/pvarn/ /u/pvarn /usr/share/nfs/pvarn/ D:\\data\\toads\\a.h5",
+    "https://proxy.golang.org/x https://www-jstor-org.translate.goog/a https://www.nature.com.edgekey.net/",
+    "https://ezproxy.example.edu/login?url=https://doi.org/1 https://shop.toads.com/login?url=https://shop.toads.com/a",
+    "config.ezproxy.id https://docs.openathens.net/a https://www.nqu.edu.cn/a https://toad-org.netlify.app/",
+    f"If you use CheXpert, please also cite the original paper:\n{FENCED}",
+    f"## References\n{FENCED}\nSee \\cite{{varn2025}}. We cite Pell Varn and Quen Rell, 2025.",
+    "## Citation\nPlease cite our paper:\n@misc{a, author={Anonymous Author 3 and Anonymous Authors and others}}",
+    "## Citation\n\nCitation withheld for double-blind review.\n\n## Credits\nPell Varn and Quen Rell, 2025.",
+    'authors = ["Anonymous", "Anonymous Author 3", "Anonymous Institution"] anonymous@example.org',
+    "#SBATCH --account=anonymous_lab\n/scratch/anonymous2/x /home/anonymous2/x https://example.org/anonymous",
+    "datasets@huggingface.co, evaluationsdatasets@neurips.cc\n# Copyright 2020 The HuggingFace Team",
+]
+
+
+def _spans(text, kind=Kind.PROSE, path="notes.md"):
+    batch = Batch([Text(text.encode(), kind, path=path)])
+    return [(hit.rule, batch.data[hit.start : hit.end].decode()) for hit in Search(NOBODY, generic=True).hits(batch)]
+
+
+@pytest.mark.parametrize(("rule", "marked"), SPANS)
+def test_a_hit_spans_what_must_go_and_no_more(rule, marked):
+    inside = marked.partition("«")[2].partition("»")[0]
+    assert _spans(marked.replace("«", "").replace("»", "")) == [(f"identity.{rule}", inside)]
+
+
+@pytest.mark.parametrize("text", SILENT)
+def test_placeholders_and_look_alikes_do_not_even_warn(text):
+    assert _spans(text) == []
+
+
+def test_rows_are_searched_for_proxies_and_clusters():
+    row = json.dumps({"source": "https://www-jstor-org.ezp.nqu.edu/1", "image": "/fen/scratch2/pvarn/1.png"})
+    assert [rule for rule, _ in _spans(row, Kind.ROWS)] == ["identity.library_proxy", "identity.cluster_path"]
+
+
+def test_a_project_file_may_not_name_an_author_after_a_placeholder():
+    stated = 'authors = [{name = "Anonymous"}, {name = "Pell Varn"}]'
+    assert _errors(("pyproject.toml", stated)) == [("identity.author_field", "Pell Varn")]
+
+
+@pytest.mark.parametrize(
+    ("url", "warns"),
+    [
+        ("https://github.com/fenlab/engine.git", True),
+        ("ssh://git@git.tarnvik.edu:22/pvarn/engine", True),
+        ("https://github.com/anonymous/engine.git", False),
+        ("https://example.org/anonymous", False),
+        ("../engine.git", False),
+    ],
+)
+def test_a_submodule_leads_to_its_owner(url, warns):
+    found = _spans(f'[submodule "e"]\r\n\tpath = e\r\n\turl = {url}\r\n', path=".gitmodules")
+    assert found == [("identity.link", url)] * warns
 
 
 def test_rows_may_name_other_people_but_no_home_folder():

@@ -13,15 +13,14 @@ identity.possible_name:
   fix: Read the excerpt. If it means an author, reword it; otherwise nothing needs to change.
 identity.username:
   severity: error
-  cause: A declared username, also inside a longer token.
+  cause: A declared username, or the distinctive mailbox name of a declared address, also inside a longer token.
   example: '`run_name: lora_tokon7_final` in a config.'
   fix: Rename the file, folder or run, or add a `replacements` entry to identity.yaml.
 identity.email:
   severity: error
-  cause: A declared address, also spelt out, or its distinctive mailbox name.
+  cause: A declared address, also spelt out.
   example: '`t.okon [at] tarn-tech [dot] edu` in a README.'
-  fix: Write `anonymous@example.com` for the address, and a word such as `anonymous1` for the mailbox name alone, in the
-    source or through `replacements` in identity.yaml.
+  fix: Write `anonymous@example.com` for the address, in the source or through `replacements` in identity.yaml.
 identity.domain:
   severity: error
   cause: The domain of a declared address, public mail providers aside.
@@ -103,9 +102,26 @@ identity.share_link:
   fix: Ship the file in the bundle, or remove the link. If a third party published it, waive it.
 identity.link:
   severity: warning
-  cause: A link to a personal page, a profile, a storage bucket or a git remote.
+  cause: A link to a personal page, a profile, a storage bucket or a git remote, a submodule's included.
   example: '`https://tokon.github.io/bench` in a README.'
   fix: Keep it if it belongs to a third party. If it is yours, remove it and add the account to `usernames`.
+identity.library_proxy:
+  severity: warning
+  cause: A link that was copied from behind a library's proxy or a campus web VPN, in data rows too. Its host names the
+    institution.
+  example: '`https://www-jstor-org.proxy.tarn-tech.edu/stable/1` in a column of sources.'
+  fix: Link to the publisher's own address, which reviewers can open too. Add your address to `emails`, so that its
+    domain is an error everywhere.
+identity.own_citation:
+  severity: warning
+  cause: A request to cite a paper, or a citation section, whose reference has real authors, an arXiv id or a DOI.
+  example: '`Please cite our paper:` and a BibTeX entry, in a README.'
+  fix: Remove the block until the review is over. Keep it if the paper is a third party's.
+identity.half_anonymous:
+  severity: warning
+  cause: An author list holds both a placeholder and a real name.
+  example: '`author={Anonymous and Tesmira Okonwald}` in a BibTeX entry.'
+  fix: Write `Anonymous Authors` for the whole list.
 identity.version_control:
   severity: error
   cause: A Git, Mercurial, Subversion, Bazaar or Jujutsu folder, or a `.git` file, at any depth.

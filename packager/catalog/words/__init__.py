@@ -1,9 +1,16 @@
 """Word lists that tell an ordinary word from a name that points at somebody. Each is loaded on first use."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from packager.catalog.data import load
+
+SYLLABLE = (
+    rb"(?:[jqx](?:i(?:ang|ong|ao|an|ng|[aenu])?|u(?:an|[en])?)|[bpmdtnl]i(?:ang|ao|an|ng|[enu])?|y(?:ing|in|ue|i)"
+    rb"|(?:[zcs]h?|r)i|(?:[zcs]h?|[bpmfdtnlgkhryw])(?:uang|ang|eng|ong|uai|uan|a[ino]?|e[in]?|ou?|u[aino]?))"
+)
+"""Of Chinese, in pinyin."""
 
 
 @cache
@@ -44,6 +51,17 @@ def is_common_surname(word: bytes) -> bool:
 
 def is_common_given_name(word: bytes) -> bool:
     return word in _file("given_names")
+
+
+def is_pinyin_name(word: bytes) -> bool:
+    """A common Chinese surname joined to a given name or its initials, in either order."""
+    given = rb"(?:%s){1,2}|[b-df-hj-np-tw-z]{1,2}" % SYLLABLE
+    halves = ((word[:at], word[at:]) for at in range(1, len(word)))
+    return any(
+        family in listed("chinese") and re.fullmatch(given, rest)
+        for pair in halves
+        for family, rest in (pair, pair[::-1])
+    )
 
 
 def is_well_known(word: bytes) -> bool:

@@ -17,6 +17,19 @@ surnames: >-
   levenshtein mann markov mcnemar monte newton otsu pareto pearson poisson riemann shannon shapiro sobel spearman
   tukey turing viterbi welch whitney wiener wilcoxon xavier youden
 
+# The commonest Chinese surnames, in pinyin.
+chinese: >-
+  bai cai cao chang chen cheng cui dai deng ding dong du duan fan fang feng fu gao gong gu guo han hao he hou hu huang
+  jia jiang jin kang kong lai lei li liang liao lin liu long lu luo lv ma mao meng mo ni pan peng qian qin qiu ren shao
+  shen shi song su sun tan tang tao tian wan wang wei wen wu xia xiang xiao xie xiong xu xue yan yang yao ye yi yin yu
+  yuan zeng zhang zhao zheng zhong zhou zhu zou
+
+# Models, datasets and tools whose names read as a person's or a lab's.
+models: >-
+  adam albert alpaca bart bert celeba claude dalle dino electra elmo ernie gemini gemma gitlab hubert isaac janus julia
+  jupyterlab kimi kitti laion libero llama llava luna marco maria marian matlab mujoco openmmlab pascal qwen roberta sam
+  vicuna waymo yolo baichuan hunyuan wenet
+
 # Words of the trade that the dictionary lacks.
 technical: >-
   admin anaconda api app apps args argv async auth backend bench bin bool cfg checkpoint checkpoints chexpert cifar
@@ -43,6 +56,33 @@ accounts: >-
 routes: >-
   about account api assets components contact css dashboard docs download downloads en faq feed file files fonts help
   images img index js list logout main new news page pages profile search settings static styles view views
+
+# Folders inside an account. What lies below them is named after a model, a dataset or a run.
+work_folders: >-
+  .cache .conda .local .venv anaconda anaconda3 cache checkpoints ckpt ckpts dataset datasets envs experiments hf_cache
+  hf_models huggingface logs miniconda miniconda3 miniforge3 model models outputs pretrained pretrained_models results
+  runs site-packages venv weights
+
+# Roots that belong to the system, a container, a hosted notebook, a manual or a web site.
+system_roots: >-
+  api app applications assets bin blog boot content dev doc docs etc home images img kaggle lib lib64 library opt pages
+  path private proc root run sbin src static sys system tmp usr v1 v2 v3 var wiki workspace workspaces www your
+
+# The names in the hosts of publishers and indexes, which readers reach through a library.
+publishers: >-
+  aacrjournals acm acs aeaweb ahajournals aip ams annualreviews aps apa arxiv asce asme biomedcentral bmj cambridge cell
+  clinicalkey cnki cochranelibrary degruyter doi ebsco ebscohost elsevier emerald gale galegroup heinonline ieee informs
+  iop jamanetwork jhu jstor lexisnexis liebertpub lww mdpi nature nejm nih oreilly oup ovid pnas proquest rsc rsna
+  sagepub science sciencedirect sciencemag scitation scopus siam springer statista tandfonline thelancet uptodate
+  webofknowledge webofscience wiley worldscientific
+
+# Services that put another site's host before their own, and serve everybody.
+relays: >-
+  akamaiedge akamaized amazonaws ampproject azureedge azurewebsites cdn cloudflare cloudfront edgekey edgesuite fastly
+  github googleapis herokuapp netlify readthedocs sci-hub translate vercel wp
+
+# Labels of hosts that manuals invent.
+sample_hosts: anonymous example invalid localhost myuniversity university youruniversity yourschool yourlibrary
 
 # An author, owner or company field that holds nothing but these words names nobody.
 nobody: >-
@@ -78,6 +118,29 @@ offices: >-
   abuse admin announce api board bug bugs chair chairs community conduct contact data dev devel developers discuss
   discussion enquiries feedback hello help helpdesk info inquiries legal licensing list lists mail maintainers office
   opensource postmaster press privacy sales security service support team users webmaster
+
+# Domains at which no author has an address, and those of hosting services, whose desks are nobody's.
+venues: aaai aclweb aclrollingreview iclr icml miccai neurips nips openreview thecvf
+platforms: arxiv figshare github huggingface kaggle mlcommons openml physionet zenodo
+
+# Copyright holders that stand for a public library, whose headers are copied along with its code.
+library_teams:
+  - free software
+  - huggingface
+  - hugginface
+  - hugging face
+  - google ai language team
+  - tensorflow authors
+  - tensorflow datasets authors
+  - tensor2tensor authors
+  - jax authors
+  - flax authors
+  - fairseq authors
+  - facebook
+  - openmmlab
+  - monai consortium
+  - python software foundation
+  - apache software foundation
 
 # Mailboxes and domain labels that stand for anybody.
 sample_mail: >-
@@ -187,6 +250,10 @@ phrases:
   - ns adobe com
 
 # Folders that hold other people's code.
-vendored: >-
-  3rdparty dist-packages extern external externals node_modules site-packages third-party third_party
-  thirdparty vendor vendored _vendor
+vendored: 3rdparty 3rd_party extern external externals third-party third_party thirdparty vendor vendored _vendor
+
+# Folders of installed packages, and libraries that research code often carries a copy of.
+libraries: >-
+  dist-packages node_modules site-packages
+  bzlib coco-caption coco_caption cocoapi detectron2 fairseq lm-evaluation-harness lm_eval mmcv mmdet mmseg
+  mosesdecoder pybind11 pyciderevalcap pycocoevalcap pycocotools timm zlib

@@ -10,6 +10,7 @@ from packager.detect.identity.spelling import Spelling, broken, encoded, key, wo
 from packager.detect.matcher import literal
 from packager.formats.pieces import Kind, Role
 
+USERNAME = "identity.username"
 AT = rb"(?: ?@ ?| ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_|-at-)"
 DOT = rb"(?:\.| ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot |_dot_|-dot-)"
 
@@ -42,22 +43,25 @@ def _is_account(refuse_words: bool, in_rows: bool, seen: Sighting) -> bool:
     return not re.match(rb"[._-][A-Za-z]|,? [A-Z]|\(", after)
 
 
-def username_spellings(username: str, *, rule: str = "identity.username", term: str = "") -> Iterator[Spelling]:
+def username_spellings(username: str) -> Iterator[Spelling]:
     handle = username.strip().lstrip("@")
-    folded, term = key(handle), term or username
+    folded = key(handle)
     parts = words_of(handle)
     if not parts:
         return
     pattern = b"[._-]?".join(map(word_pattern, parts))
     shared = words.is_everyday(folded) or words.is_common_surname(folded) or words.is_common_given_name(folded)
     if shared or folded in words.listed("accounts") or len(handle) <= 2 or (handle.isdigit() and len(handle) < 6):
-        yield from as_account(rule, term, pattern)
+        yield from as_account(USERNAME, username, pattern)
         if not words.is_everyday(folded):
             yield Spelling(
-                rule, term, b"@(%s)" % pattern, lambda seen: seen.closes_word() and not seen.before(2)[:-1].isalnum()
+                USERNAME,
+                username,
+                b"@(%s)" % pattern,
+                lambda seen: seen.closes_word() and not seen.before(2)[:-1].isalnum(),
             )
     else:
-        spelling = Spelling(rule, term, pattern, _is_username)
+        spelling = Spelling(USERNAME, username, pattern, _is_username)
         yield spelling
         yield from encoded(spelling, handle)
         yield from broken(spelling, handle)
@@ -83,22 +87,18 @@ def is_public_provider(domain: bytes) -> bool:
 def email_spellings(email: str) -> Iterator[Spelling]:
     mailbox, _, host = email.strip().removeprefix("mailto:").strip("<>").rpartition("@")
     if not mailbox:
-        yield from (
-            _domain_spellings(email, host)
-            if "." in host
-            else username_spellings(host, rule="identity.email", term=email)
-        )
+        yield from _domain_spellings(host) if "." in host else username_spellings(host)
         return
     pattern = AT.join(DOT.join(literal(key(label)) for label in side.split(".")) for side in (mailbox, host))
     yield Spelling("identity.email", email, pattern, lambda seen: len(mailbox) >= 6 or seen.opens_word())
     handle = mailbox.rpartition("+")[2] if "noreply" in host else mailbox.partition("+")[0]
     is_plain = key(handle) in words.listed("accounts") or all(words.is_everyday(key(w)) for w in words_of(handle))
     if len(handle) >= 5 and not is_plain:
-        yield from username_spellings(handle, rule="identity.email", term=email)
-    yield from _domain_spellings(email, host)
+        yield from username_spellings(handle)
+    yield from _domain_spellings(host)
 
 
-def _domain_spellings(email: str, host: str) -> Iterator[Spelling]:
+def _domain_spellings(host: str) -> Iterator[Spelling]:
     """The institution's domain, without the department in front of it."""
     labels = key(host).split(b".")
     if len(labels) < 2 or is_public_provider(key(host)) or labels[-2] == b"example":
@@ -108,6 +108,13 @@ def _domain_spellings(email: str, host: str) -> Iterator[Spelling]:
     yield Spelling("identity.domain", domain, DOT.join(map(literal, owned)), _is_domain)
     backwards = rb"\.".join(map(literal, reversed(owned))).replace(rb"\x2d", b"[_-]?")
     yield Spelling("identity.domain", domain, backwards + rb"\.[a-z]", lambda seen: seen.opens_word())
+    hyphenated = b"-".join(literal(label).replace(rb"\x2d", b"--?") for label in owned)
+    yield Spelling("identity.domain", domain, hyphenated, _is_in_proxy_host)
+
+
+def _is_in_proxy_host(seen: Sighting) -> bool:
+    """A proxy writes the host that it stands for with hyphens, as the first label of its own."""
+    return seen.is_word() and bool(re.match(rb"[\w-]*\.[\w-]+\.[a-z]", seen.after(96)))
 
 
 def _is_domain(seen: Sighting) -> bool:

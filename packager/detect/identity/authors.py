@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from packager.catalog import words
 from packager.detect.identity.places import is_ordinary, is_placeholder
@@ -61,6 +61,7 @@ _OTHER_SYNTAXES = (
     (rb"<developer>", rb"<(?P<key>developer)>\s*(?:<id>[^<>]*</id>\s*)?<name>(?P<quoted>[^<>\n]{2,80})"),
 )
 _ROSTERS = ("/AUTHORS", "/AUTHORS.md", "/AUTHORS.txt", "/CODEOWNERS", "/.mailmap", "/mlflow.user")
+_DEPENDENCY = re.compile(r"(?:^|/)(?:libs?|deps|jars|wheels)/(?:[^/]+/)?[\w.-]+-\d+\.\d[^/]*/")
 _CODE = re.compile(r"\.(?:py|pyi|js|ts|java|go|rs|c|cc|cpp|h|r|jl|m|ipynb)\Z", re.IGNORECASE)
 
 
@@ -89,11 +90,27 @@ def field_rule(text: Text) -> str:
     return ""
 
 
+def _folders(path: str) -> list[bytes]:
+    return re.sub(r"-(?:master|main)/", "/", path.lower()).encode("utf-8", "ignore").split(b"/")[:-1]
+
+
+@lru_cache(maxsize=1024)
+def is_library(path: str) -> bool:
+    """Whether it lies in a copy of a public library, whose notices and links say nothing of who copied it."""
+    return not words.listed("libraries").isdisjoint(_folders(path)) or bool(_DEPENDENCY.search(path))
+
+
+@lru_cache(maxsize=1024)
 def is_vendored(path: str) -> bool:
-    return not words.listed("vendored").isdisjoint(path.lower().encode("utf-8", "ignore").split(b"/"))
+    """Whether it is probably somebody else's code."""
+    return is_library(path) or not words.listed("vendored").isdisjoint(_folders(path))
 
 
-def _is_cited(seen: Sighting) -> bool:
+def states_own_authors(path: str) -> bool:
+    return bool(_PROJECT_FILE.search(path)) and not is_vendored(path)
+
+
+def is_cited(seen: Sighting) -> bool:
     before = seen.before(4000)
     if (citation := _CITATION.search(before)) and not citation[0].startswith(b"\npreferred"):
         return citation[0][:1] != b"@" or citation[0].count(b"{") > citation[0].count(b"}")
@@ -126,7 +143,7 @@ def _author(found: re.Match[bytes], seen: Sighting) -> str:
             return ""
     if key == b"\\author" and names_nobody(_TEX_JOINT.sub(b" ", value)):
         return ""
-    if names_nobody(value) or (value.islower() and is_ordinary(value)) or _is_cited(seen):
+    if names_nobody(value) or (value.islower() and is_ordinary(value)) or is_cited(seen):
         return ""
     seen.start, seen.end = found.start(group), found.start(group) + len(value)
     states_own = (
@@ -140,7 +157,8 @@ def _author(found: re.Match[bytes], seen: Sighting) -> str:
 def _copyright(found: re.Match[bytes], seen: Sighting) -> str:
     holder = found["who"].strip(b" .\r")
     seen.start, seen.end = found.start("who"), found.start("who") + len(holder)
-    return "" if names_nobody(holder) or holder.startswith(b"Free Software") else CREDIT
+    is_team = any(library in holder.lower() for library in words.entries("library_teams"))
+    return "" if names_nobody(holder) or is_team or is_library(seen.text.path) else CREDIT
 
 
 def _account(paths: str, found: re.Match[bytes], seen: Sighting) -> str:

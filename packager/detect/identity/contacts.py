@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from packager.catalog import words
-from packager.detect.identity.authors import CREDIT, is_vendored, names_nobody
+from packager.detect.identity.authors import CREDIT, is_library, is_vendored, names_nobody
 from packager.detect.identity.places import is_ordinary, is_placeholder
 from packager.detect.identity.sighting import Pattern, Sighting
 
@@ -15,7 +15,7 @@ _MAILBOX = rb"(?<![\w.%+-])(?P<who>[A-Za-z0-9][\w.%+-]{0,63}|\{[\w.,| -]{3,200}\
 _AT = rb" ?[\[({<] ?(?i:at) ?[\])}>] ?"
 _DOT = rb"(?: ?[\[({<] ?(?i:dot) ?[\])}>] ?| (?i:dot) )"
 _LABEL = rb"[A-Za-z0-9][A-Za-z0-9-]{0,62}"
-_NOTICE = re.compile(rb"(?i)copyright|\(c\)|\xc2\xa9")
+_NOTICE = re.compile(rb"(?i)copyright|\(c\)|\xc2\xa9|thanks to|(?:contributed|reported) by")
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "composer.lock", "renv.lock")
 """They quote the maintainers of each dependency."""
 _TAIL = rb"""[^\s"'<>)\]\\\x00-\x1f]"""
@@ -27,6 +27,14 @@ _SHARE_HOSTS = (
 _PERSONAL_HOSTS = rb"(?:linkedin\.com/in/|scholar\.google\.com/citations\?user=|git@git(?:hub|lab)\.com:|(?:s3|gs)://)"
 # The fictitious researcher of ORCID's own documentation.
 _SAMPLE_ORCID = b"0000-0002-1825-0097"
+
+
+def _is_desk(pieces: list[bytes]) -> bool:
+    return all(
+        piece.startswith(words.entries("platforms"))
+        or (words.is_everyday(piece) and not words.is_common_given_name(piece))
+        for piece in pieces
+    )
 
 
 def _address(found: re.Match[bytes], seen: Sighting) -> str:
@@ -50,6 +58,8 @@ def _address(found: re.Match[bytes], seen: Sighting) -> str:
         or any(piece == b"anon" or piece.startswith(b"anonym") for piece in (*labels, *pieces))
         or (pieces and samples.issuperset(pieces))
     ):
+        return ""
+    if labels[-2] in words.listed("venues") or (labels[-2] in words.listed("platforms") and _is_desk(pieces)):
         return ""
     is_office = not words.listed("offices").isdisjoint(pieces) or labels[0] in (b"lists", b"googlegroups")
     is_foreign = is_vendored(seen.text.path) or seen.text.path.endswith(_LOCK_FILES)
@@ -83,8 +93,14 @@ def _share_link(found: re.Match[bytes], seen: Sighting) -> str:
     return LINK if is_vendored(seen.text.path) else "identity.share_link"
 
 
-def _personal_link(found: re.Match[bytes], _seen: Sighting) -> str:
-    return "" if is_ordinary(found["who"]) or names_nobody(found["who"]) else LINK
+def _personal_link(found: re.Match[bytes], seen: Sighting) -> str:
+    return "" if is_ordinary(found["who"]) or names_nobody(found["who"]) or is_library(seen.text.path) else LINK
+
+
+def _submodule(found: re.Match[bytes], seen: Sighting) -> str:
+    seen.start, seen.end = found.span("url")
+    is_sample = not words.listed("sample_hosts").isdisjoint(found["host"].lower().split(b"."))
+    return "" if is_sample or names_nobody(found["who"]) or ".gitmodules" not in seen.text.path else LINK
 
 
 def _task_owner(found: re.Match[bytes], seen: Sighting) -> str:
@@ -97,11 +113,13 @@ def contact_patterns() -> Iterator[Pattern]:
     yield Pattern(rb"[\w}]@[a-z0-9-]+\.[a-z0-9]", _MAILBOX + b"@" + host, _address, reach=280)
     yield Pattern(rb"[\[({<] ?at ?[\])}>]", _MAILBOX + _AT + spelt_out, _address, reach=220)
     yield Pattern(rb" dot (?:edu|com|org|ac)\b", _MAILBOX + rb" (?i:at) " + spelt_out, _address, reach=140)
-    folder = rb"(?::[~/]| ~[\]/ ]| [\w.-]+\][$#]| [\w.-]+ % )"
+    folder = rb"(?::~|:/[^/]| ~[\]/ ]| [\w.-]+\][$#]| [\w.-]+ % )"
     prompt = rb"(?<![\w./-])(?P<who>[a-z][\w.-]{1,31})@(?P<host>[A-Za-z0-9][\w-]{1,62})(?=%s)" % folder
     yield Pattern(rb"\w@[\w-]+" + folder, prompt, _prompt, reach=160)
     yield Pattern(rb"000[09]-00[0-9]{2}-[0-9]{4}-", rb"(?<![\w-])000[09]-00\d\d-\d{4}-\d{3}[\dX](?![\w-])", _orcid)
     yield Pattern(_SHARE_HOSTS, rb"[\w-]*%s%s{6,200}" % (_SHARE_HOSTS, _TAIL), _share_link, reach=100)
     yield Pattern(_PERSONAL_HOSTS, _PERSONAL_HOSTS + rb"(?P<who>[\w.-]{2,63})", _personal_link)
+    remote = rb"(?:https?|git|ssh)://(?:[^\s/@]+@)?(?P<host>[\w.-]+)(?::\d+)?/~?(?P<who>[\w.-]+)\S*"
+    yield Pattern(rb"\n\s*url ?= ?\"?(?:https?|git|ssh)://", rb"url ?= ?\"?(?P<url>%s(?<!\"))" % remote, _submodule)
     yield Pattern(rb"\.github\.io", rb"(?P<who>[\w-]{2,39})\.github\.io", _personal_link, reach=52)
     yield Pattern(rb"(?-i)(?:TODO|FIXME)\(", rb"(?:TODO|FIXME)\(@?(?P<who>[a-z][\w.-]{2,31})\)", _task_owner)

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from packager.detect.identity.authors import ACCOUNT, author_patterns
+from packager.detect.identity.citations import citation_patterns
 from packager.detect.identity.contacts import contact_patterns
-from packager.detect.identity.places import path_patterns
+from packager.detect.identity.disks import disk_patterns
+from packager.detect.identity.homes import home_patterns
+from packager.detect.identity.proxies import proxy_patterns
 from packager.detect.identity.sighting import Pattern, Sighting
 from packager.formats.pieces import Kind
 
@@ -33,6 +36,9 @@ MESSAGES = {
     "identity.orcid": "An ORCID id is here: {}",
     "identity.share_link": "A share link shows its owner to whoever opens it: {}",
     "identity.link": "A link leads to one person's page or storage: {}",
+    "identity.library_proxy": "A link goes through the proxy of one institution's library: {}",
+    "identity.own_citation": "This asks readers to cite a paper, and names or links it.",
+    "identity.half_anonymous": "An author list is only partly anonymous: {}",
     VERSION_CONTROL: "Version control data holds authors, remotes and deleted files: {}",
     "identity.private_report": "This is a private report, which quotes what must not ship.",
 }
@@ -53,7 +59,10 @@ def anchors() -> list[bytes]:
 
 
 def _patterns() -> Iterator[Pattern]:
-    yield from path_patterns()
+    yield from home_patterns()
+    yield from disk_patterns()
+    yield from proxy_patterns()
+    yield from citation_patterns()
     yield from author_patterns()
     yield from contact_patterns()
     yield Pattern(

@@ -26,11 +26,7 @@ from packager.formats.pieces import Kind
 NAME = "identity.name"
 POSSIBLE = "identity.possible_name"
 
-_SYLLABLE = (
-    rb"(?:[jqx](?:i(?:ang|ong|ao|an|ng|[aenu])?|u(?:an|[en])?)|[bpmdtnl]i(?:ang|ao|an|ng|[enu])?|y(?:ing|in|ue|i)"
-    rb"|(?:[zcs]h?|r)i|(?:[zcs]h?|[bpmfdtnlgkhryw])(?:uang|ang|eng|ong|uai|uan|a[ino]?|e[in]?|ou?|u[aino]?))"
-)
-_PINYIN = re.compile(b"(%s)(%s)?" % (_SYLLABLE, _SYLLABLE))
+_PINYIN = re.compile(b"(%s)(%s)?" % (words.SYLLABLE, words.SYLLABLE))
 _CODE_WORDS = (b"max", b"min", b"sum", b"mark")
 """Given names that programs also use."""
 _JOINERS = "-'’‐"

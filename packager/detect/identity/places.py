@@ -1,30 +1,26 @@
-"""Paths that hold the name of an account or a site."""
+"""What the name of a folder or an account says: nothing, anybody, or somebody."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from packager.catalog import words
-from packager.detect.identity.sighting import Pattern, Sighting
+from packager.detect.identity.sighting import Sighting
 from packager.formats.pieces import Kind
 
-HOME = "identity.home_path"
-CLUSTER = "identity.cluster_path"
-LOCAL = "identity.local_path"
-
-_ACCOUNT = rb"(?P<who>[A-Za-z_\x80-\xfe][\w.\x80-\xfe-]{1,39})"
-_MOUNTS = rb"/(?:mnt|net|global|n|share|srv|export)"
-_HOMES = rb"(?:home[0-9]{0,2}|homes|Users)"
-_CLUSTERS = rb"(?:(?:[pl]?scratch|gpfs|lustre|nfs|cephfs|beegfs|panfs|fsx|nobackup|cluster)[0-9]{0,2}|afs|users|u)"
-_DISKS = rb"(?:(?:data|mnt|work|projects?|raid|storage|media|disk|ssd|share|Volumes|vol)[0-9]{0,2})"
 _PATH_BYTES = bytes(code for code in range(0x21, 0x7F) if code not in b"\"'`<>()[]{},;=|")
 _LOCAL_ADDRESS = re.compile(rb"(?i)(?:file|sqlite|ssh|sftp|scp|vscode[\w-]*|webpack):")
 _FILE_ENDING = re.compile(
-    rb"(?i)\.(?:html?|php|aspx?|jsp|jsx?|tsx?|css|png|jpe?g|svg|txt|md|py|json|csv|ya?ml|sh|log)\Z"
+    rb"(?i)\.(?:html?|php|aspx?|jsp|jsx?|tsx?|css|png|jpe?g|svg|txt|md|py|json|csv|ya?ml|sh|log|out|err|pth?|pkl|np[yz]|h5|hdf5|jsonl)\Z"
 )
 _STAND_IN = re.compile(
     rb"(?i)(?:your|my|some|the|an?|test|example|dummy|fake)?[_-]?(?:user|account|login|net)?[_-]?(?:name|id)?\d{0,3}|x+|y+|z+|_+|anon.*|your.*"
 )
+
+_NOBODY = re.compile(
+    rb"(?i)(?:your|my|some)?[_-]?(?:user|user_?name|user_?id|name|netid)\d{0,2}|xx+|yy+|zz+|_+|anon.*|your.*|redacted|path"
+)
+_ISSUED_ID = re.compile(rb"[a-z]{2,4}\d{3,9}|[a-z]\d{5,9}|[a-z]{2,3}\d{1,2}[a-z]{2,3}")
+_GROUP = re.compile(rb"(.{3,}?)[_-]?(?:lab|labs|group)")
 
 
 @lru_cache(maxsize=4096)
@@ -44,7 +40,72 @@ def is_ordinary(name: bytes) -> bool:
     )
 
 
-def _lead_in(seen: Sighting) -> bytes | None:
+def is_stand_in(folder: bytes) -> bool:
+    """Whether it was put where an account stood. `data` or `shared` is a placeholder, and yet may hold accounts."""
+    return bool(_NOBODY.fullmatch(folder))
+
+
+def is_file_name(name: bytes) -> bool:
+    return bool(_FILE_ENDING.search(name))
+
+
+@lru_cache(maxsize=4096)
+def reads_as_account(folder: bytes) -> bool:
+    """Whether it is built as accounts are: from a person's name, as an id that a site issues, or as a lab's name."""
+    lower = folder.lower()
+    stem = lower.rstrip(b"0123456789")
+    if is_placeholder(folder) or words.is_everyday(stem) or stem in words.listed("models"):
+        return False
+    if group := _GROUP.fullmatch(lower):
+        return not is_ordinary(group[1]) and lower not in words.listed("models")
+    if _ISSUED_ID.fullmatch(folder):
+        return not re.search(rb"(?<!\d)(?:20\d\d|\d00+|128|224|256|512|1024)\Z|[a-z]{3}2[a-z]{3}", folder)
+    pieces = re.split(rb"[._-]", stem)
+    if len(pieces) > 2 or not all(map(bytes.isalpha, pieces)):
+        return False
+    if len(pieces) == 2:
+        is_dotted = b"." in stem and words.is_common_surname(pieces[1])
+        return is_dotted or (
+            any(map(_is_name, pieces)) and not any(len(piece) > 3 and words.is_everyday(piece) for piece in pieces)
+        )
+    if _is_name(stem) or (words.is_pinyin_name(stem) and len(stem) >= 6):
+        return len(stem) >= 5 or stem != lower
+    if _is_word(stem):
+        return False
+    halves = ((stem[:at], stem[at:]) for at in range(1, len(stem)))
+    return any(
+        (len(tail) >= (4 if len(head) <= 2 else 5) and words.is_common_surname(tail) and not words.is_everyday(tail))
+        or (len(head) >= 4 and _is_name(head) and (len(tail) == 1 or _is_name(tail)))
+        for head, tail in halves
+    )
+
+
+def may_be_account(folder: bytes) -> bool:
+    """Whether it is spelt as accounts are, and is no word."""
+    stem = re.fullmatch(rb"([a-z]{4,12})\d{0,4}", folder)
+    return bool(stem) and not is_ordinary(folder) and not _is_word(folder.rstrip(b"0123456789"))
+
+
+def is_member(owner: bytes, folder: bytes) -> bool:
+    """Whether the folder is an account below one that is named after its group, department or site."""
+    if reads_as_account(folder):
+        return True
+    is_group = bool(_GROUP.fullmatch(owner.lower())) or not (
+        reads_as_account(owner) or re.fullmatch(rb"[a-z]{5,}\d*", owner)
+    )
+    return may_be_account(folder) and (is_group or (is_ordinary(owner) and not words.is_common_given_name(owner)))
+
+
+def _is_word(word: bytes) -> bool:
+    return words.is_in_dictionary(word) or word in words.listed("models")
+
+
+def _is_name(word: bytes) -> bool:
+    is_listed = words.is_common_given_name(word) or words.is_common_surname(word) or word in words.listed("chinese")
+    return is_listed and not words.is_everyday(word) and word not in words.listed("models")
+
+
+def lead_in(seen: Sighting) -> bytes | None:
     """What stands before the match in an absolute path on a disk. None in a web address or a relative path."""
     before = seen.before(200)
     lead = before[len(before.rstrip(_PATH_BYTES)) :]
@@ -60,97 +121,3 @@ def _lead_in(seen: Sighting) -> bytes | None:
     ):
         return None if not re.search(rb"<[a-z]{1,6}>\Z", seen.before(8)) else b""
     return lead if not lead or lead.lstrip(b"\\")[:1] == b"/" else None
-
-
-def _names_somebody(found: re.Match[bytes], seen: Sighting) -> bool:
-    who = found["who"].rstrip(b".")
-    if seen.text.kind is Kind.BYTES and not (who.isascii() and len(who) >= 3):
-        return False
-    if is_placeholder(who) or _FILE_ENDING.search(who) or who.lower() in words.listed("routes"):
-        return False
-    return not re.match(rb"[${%*]", seen.after(1)) or not is_ordinary(who)
-
-
-def _home(found: re.Match[bytes], seen: Sighting) -> str:
-    lead = _lead_in(seen)
-    if lead is None or not _names_somebody(found, seen):
-        return ""
-    return "" if lead and is_ordinary(found["who"]) and not re.search(rb"/(?:mnt|nfs|export|usr)\b", lead) else HOME
-
-
-def _anywhere(found: re.Match[bytes], seen: Sighting) -> str:
-    return HOME if _names_somebody(found, seen) else ""
-
-
-def _tilde(found: re.Match[bytes], seen: Sighting) -> str:
-    return "" if is_ordinary(found["who"]) else _anywhere(found, seen)
-
-
-def _flattened(found: re.Match[bytes], seen: Sighting) -> str:
-    return HOME if seen.before(1) in (b"", b"\n", b"/", b"\\") and not is_ordinary(found["who"]) else ""
-
-
-def _member(found: re.Match[bytes], seen: Sighting) -> str:
-    is_name = seen.text.kind is Kind.NAME and seen.before(1) in (b"", b"\n")
-    return HOME if is_name and not is_ordinary(found["who"]) else ""
-
-
-def _shared_disk(found: re.Match[bytes], seen: Sighting) -> str:
-    """The first folder that is not an everyday word is taken for an account, a group or a site."""
-    lead = _lead_in(seen)
-    if lead is None or (lead and not re.fullmatch(rb"/*%s|/+" % _MOUNTS, lead)):
-        return ""
-    folders = found["rest"].split(b"/")[1:]
-    on_cluster = bool(found["cluster"])
-    for previous, folder in zip([b"", *folders], folders, strict=False):
-        on_cluster = on_cluster or bool(re.fullmatch(_CLUSTERS + b"|user|people", previous))
-        if re.fullmatch(_HOMES, previous) or _FILE_ENDING.search(folder):
-            break
-        if not is_ordinary(folder) and not re.fullmatch(rb"[0-9a-f-]{8,}", folder):
-            seen.end = seen.start + seen.found.index(b"/" + folder) + 1 + len(folder)
-            if on_cluster:
-                return CLUSTER
-            is_folder = seen.after(1) == b"/"
-            return LOCAL if is_folder and seen.text.kind not in (Kind.ROWS, Kind.BYTES) else ""
-    return ""
-
-
-def _network_share(found: re.Match[bytes], seen: Sighting) -> str:
-    starts = seen.before(1) in (b"", b" ", b"\n", b'"', b"'", b"=", b">")
-    host = found["who"].partition(b".")[0]
-    is_host = bool(re.search(rb"[a-z][.-][a-z]|[a-z]{3}\d", found["who"], re.I)) and not re.match(
-        rb"[uxU][0-9a-fA-F]{2}", host
-    )
-    site = found["who"].rpartition(b".")[0] or host
-    return CLUSTER if starts and is_host and not is_ordinary(site) else ""
-
-
-def path_patterns() -> Iterator[Pattern]:
-    every = frozenset(Kind)
-    # Some sites sort accounts by their first letter or by a number.
-    shelf = rb"(?:(?:[a-z]|[0-9]+|users)\\*/){0,2}"
-    yield Pattern(rb"(?-i)/%s\\*/" % _HOMES, rb"/%s\\*/%s%s" % (_HOMES, shelf, _ACCOUNT), _home, every)
-    windows = rb"[a-z]:[\\/]+(?:Users|Documents and Settings)[\\/]"
-    yield Pattern(windows, rb"(?i:%s+)%s" % (windows, _ACCOUNT), _anywhere, every)
-    yield Pattern(rb"(?-i)/[a-z]/Users/", rb"/(?:mnt|cygdrive)/[a-z]/Users/" + _ACCOUNT, _anywhere, every)
-    yield Pattern(rb"\\home\\", rb"wsl[\w$.]*\\+[\w.-]+\\+home\\+" + _ACCOUNT, _anywhere, every)
-    tilde = rb"(?<![^\s\"'=])~(?P<who>[a-z][a-z0-9_]{3,31})(?=/[A-Za-z_.])"
-    yield Pattern(rb"(?-i)~[a-z][a-z0-9_]{3,}/", tilde, _tilde)
-    # PyYAML dumps a Path as a list of its parts.
-    in_parts = rb"- '?(?:/|[A-Z]:\\)'?\s+- (?:home|Users)\s+- " + _ACCOUNT
-    yield Pattern(rb"(?-i)- (?:home|Users)\r?\n", in_parts, _anywhere, reach=72)
-    yield Pattern(rb"pytest-of-", rb"pytest-of-" + _ACCOUNT, _anywhere, every)
-    yield Pattern(rb"(?-i)OneDrive ?- ?[A-Z]", rb"(?<=[\\/])OneDrive ?- ?(?P<who>[A-Z][\w &-]{2,60})", _anywhere, every)
-    yield Pattern(rb"(?-i)-(?:home|Users)-", rb"(?:[A-Z]-)?-(?:home|Users)-(?P<who>\w{3,32})(?=-)", _flattened, every)
-    member = rb"(?:home|Users)/%s(?=/)" % _ACCOUNT
-    yield Pattern(rb"(?-i)(?:^|\x1e\n)(?:home|Users)/", member, _member, frozenset({Kind.NAME}))
-
-    shared = rb"/(?:(?P<cluster>%s)|%s)(?P<rest>(?:/[\w.-]{1,40}){1,4})" % (_CLUSTERS, _DISKS)
-    root = rb"(?-i)(?:^|[^\w./]|%s|:/+)/" % _MOUNTS
-    yield Pattern(root + rb"(?:%s|%s)/" % (_CLUSTERS, _DISKS), shared, _shared_disk)
-    # A table may hold a path in every row, so there only what can be an error is looked at.
-    in_rows = root + rb"(?:%s/)?%s/" % (_DISKS, _CLUSTERS)
-    yield Pattern(in_rows, shared, _shared_disk, frozenset({Kind.ROWS}))
-    yield Pattern(rb"(?-i)/(?:scratch|gpfs|lustre)[0-9]{0,2}/", shared, _shared_disk, frozenset({Kind.BYTES}), reach=12)
-    share = rb"(\\\\?)\1(?P<who>[A-Za-z][A-Za-z0-9.-]{4,60})\1[A-Za-z][\w$-]{2,}(?=\1)"
-    yield Pattern(rb"(?:^|[ \"'=>\n])\\\\+[a-z][a-z0-9.-]{4,}\\+[a-z]", share, _network_share, reach=72)

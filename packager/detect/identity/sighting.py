@@ -85,7 +85,7 @@ class Sighting:
         before, after = self.before(40), self.after(40)
         blob = before[len(before.rstrip(_BLOB)) :] + b" " + after[: len(after) - len(after.lstrip(_BLOB))]
         usual_case = found.islower() or found.isupper() or found.istitle() or found.isdigit()
-        if len(blob) > 32 and len(_CASE_CHANGES.findall(blob)) > len(blob) / 6:
+        if _is_scrambled(blob):
             set_apart = not before[-1:].isalnum() and not after[:1].isalnum()
             return not (usual_case and (size >= 8 or (set_apart and size >= 5)))
         if size >= 7:
@@ -124,6 +124,14 @@ class Pattern:
         return text.kind in self.kinds or bool(
             text.kind is Kind.ROWS and self.also_in and self.also_in.search(text.path)
         )
+
+
+def is_base64(window: bytes) -> bool:
+    return window.translate(None, b"+/=").isalnum() and _is_scrambled(window)
+
+
+def _is_scrambled(blob: bytes) -> bool:
+    return len(blob) > 32 and len(_CASE_CHANGES.findall(blob)) > len(blob) / 6
 
 
 def _is_grey_levels(window: bytes) -> bool:

@@ -66,15 +66,21 @@ NO_PERSON = re.compile(
     | inquiries|institution|invalid|j(?:ohn|ane)|j(?:ohn)?doe|last|lastname|legal|licensing|list|lists|localdomain
     | localhost|mail|maintainers|me|my|mycompany|mydomain|myemail|name|no|nobody|noreply|np|office|opensource|org
     | firstauthor|secondauthor|hippo
+    | aaai|aclweb|aclrollingreview|iclr|icml|miccai|neurips|nips|openreview|thecvf
+    | arxiv|figshare|github|huggingface|kaggle|mlcommons|openml|physionet|zenodo
     | placeholder|postmaster|press|privacy|redacted|remote|reply|sales|sample|security|self|server|service|somebody
     | someone|something|somewhere|support|team|test|torch|uni|univ|university|user|username|users|webmaster|xxx|xyz
     | you|your|yourcompany|yourdomain|youremail|yourname
     """
 )
-OTHERS_CODE = re.compile(r"(?i)3rdparty|third[_-]?party|vendor|extern|-packages|node_modules")
+OTHERS_CODE = re.compile(
+    r"""(?ix) (?:3rd|third)[_-]?party|vendor|extern|-packages|node_modules|(?:libs?|deps|jars|wheels)/.*-\d+\.\d
+    | bzlib|cider|coco|detectron2|fairseq|lm[_-]eval|mmcv|mmdet|mmseg|mosesdecoder|pybind11|timm|zlib"""
+)
 HOME = re.compile(
     r"""(?:^|[\s"'=])(?P<path>(?:/home/|/Users/|[A-Z]:\\+Users\\+)(?P<who>[A-Za-z][\w-]{2,31}))[/\\]""", re.A
 )
+CREDIT = re.compile(r"(?i)copyright|\(c\)|©|thanks to|(?:contributed|reported) by")
 ADDRESS = re.compile(
     r"""(?:^|[\s"'<])(?P<address>[a-z][\w.]{1,63}@(?:[a-z][a-z-]+\.)+(?:edu|com|org|gov|ac\.uk|de|cn|ch|ca|fr))[\s"'>,]""",
     re.A,
@@ -131,7 +137,7 @@ def generic_traces(text: str, path: str) -> Iterator[str]:
         and not re.search("\0|vocab|merges", text[:OVERLAP] + path)
     ):
         for line in lines_with(text, "@"):
-            for found in () if re.search(r"(?i)copyright|\(c\)|©", line) else ADDRESS.finditer(line):
+            for found in () if CREDIT.search(line) else ADDRESS.finditer(line):
                 if not any(NO_PERSON.fullmatch(part) for part in re.split(r"[@._\d]+", found["address"])[:-1]):
                     yield f"mail address {found['address']}"
 
