@@ -104,10 +104,10 @@ def _file_changes(old: Mapping[str, FileEntry], new: Mapping[str, FileEntry]) ->
 
 def _table_change(change: Change, before: _Side, after: _Side) -> Change | None:
     path = change["path"]
-    if change["change"] == "moved" or not table_format(path) or path in layout.GENERATED:
+    if change["change"] == "moved" or not (named := table_format(path)) or path in layout.GENERATED:
         return None
     old, new = (profile_table(side.locations[path], path) if path in side.files else None for side in (before, after))
-    if table_format(path) == "json" and not any(profile and profile.rows for profile in (old, new)):
+    if not named.always_table and not any(profile and profile.rows for profile in (old, new)):
         return None
     old, new = (None if profile and profile.unreadable else profile for profile in (old, new))
     # Columns are compared only where there are two tables to compare.

@@ -18,6 +18,7 @@ from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
 from packager.formats.source import Nested, Output, Source, Unreadable
 from packager.formats.tags import json_fields, named_field
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown
+from packager.tables.arrow_types import is_text
 
 _BATCH_BYTES = 8 * BLOCK_BYTES
 _BATCH_ROWS = 65_536
@@ -88,10 +89,6 @@ def _batch_leaves(batch: Any, first: int) -> Iterator[_Leaf]:
         yield from _leaves(name, values, lambda index: first + index)
 
 
-def _is_text(kind: Any) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
-
-
 def _is_bytes(kind: Any) -> bool:
     return "binary" in str(kind)
 
@@ -114,7 +111,7 @@ def _read_leaf(source: Source, leaf: _Leaf) -> Output:
     column = wanted_as(leaf.name, source.options.columns)
     if _is_bytes(kind):
         yield from read_objects(source, list(enumerate(values.to_pylist())), leaf.place)
-    elif _is_text(kind) or pa.types.is_decimal(kind):
+    elif is_text(kind) or pa.types.is_decimal(kind):
         yield from _strings(source, values.cast(_TEXT), leaf.place)
     elif (pa.types.is_integer(kind) and kind.bit_width >= 32) or pa.types.is_float64(kind):
         numbers = values.fill_null(0).to_numpy()
@@ -153,7 +150,7 @@ class _Unused:
             if values.type == entries.type and values.equals(entries[: len(values)]):
                 # Distinct ids come in their dictionary's order, and need no look-up.
                 self.entries[leaf.name] = entries[len(values) :]
-            elif values.type == entries.type or _is_text(values.type) or _is_bytes(values.type):
+            elif values.type == entries.type or is_text(values.type) or _is_bytes(values.type):
                 self.entries[leaf.name] = entries.filter(pc.invert(pc.is_in(entries, values.cast(entries.type))))
 
     def read(self, source: Source) -> Output:
@@ -219,7 +216,7 @@ def _row_group(source: Source, file: Any, coded: Any, index: int, first: int) ->
         for leaf in _batch_leaves(probe, first):
             unused.offer(leaf)
     for entries in unused.entries.values():
-        if _is_text(entries.type) or _is_bytes(entries.type):
+        if is_text(entries.type) or _is_bytes(entries.type):
             row_bytes += pc.max(pc.binary_length(entries)).as_py() or 0
     rows = int(min(_BATCH_ROWS, max(1, _BATCH_BYTES // max(1, row_bytes))))
     source.budget.foresee(group.total_byte_size)

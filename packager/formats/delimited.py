@@ -11,8 +11,8 @@ from packager.formats.cells import cells_in_rows
 from packager.formats.pieces import Cells, Kind
 from packager.formats.source import Output, Source, past_limit
 from packager.formats.text import whole_text
-from packager.tables import table_format
 from packager.tables.dialect import Layout, read_layout
+from packager.tables.registry import CSV, table_format
 
 _SAMPLE_BYTES = 1 << 16
 
@@ -36,7 +36,7 @@ class Delimited(Ruler[_Position]):
 
     def _layout(self, head_of: Callable[[int], bytes]) -> Layout:
         """As the row filter finds it. Where the filter would refuse the rows, they are still read here."""
-        usual = "\t" if table_format(self.source.name) == "tsv" else ","
+        usual = (table_format(self.source.name) or CSV).delimiter or CSV.delimiter
         return read_layout(head_of, usual, self.source.options.columns) or Layout(usual)
 
     def step(self, state: _Position, data: bytes, begin: int, end: int) -> _Position:

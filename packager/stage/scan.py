@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 
 from packager.findings import Finding
@@ -49,7 +50,8 @@ class _FilterPart:
                     (block, verdicts.translate(_KEEP_MARKS)) for block, verdicts, _ in row_filter.blocks(part.span)
                 )
                 if part.piece:
-                    table.write_piece(part.piece, marked, row_filter.removed, part.span)
+                    with table.piece_writer(part.piece, row_filter.removed, part.span) as write:
+                        deque(starmap(write, marked), maxlen=0)
                 else:
                     deque(marked, maxlen=0)
                 if self.rules.finished and not part.span.start:

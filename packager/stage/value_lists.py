@@ -10,10 +10,10 @@ from packager.core.hashing import file_digest
 from packager.findings import did_you_mean
 from packager.registry.limits import Limits
 from packager.registry.project import Project
-from packager.tables import TableError, open_table, table_format
-from packager.tables.base import BLOCK_BYTES
+from packager.tables import TableError, open_source, source_of, table_format
 from packager.tables.columns import is_undecoded, shown
 from packager.tables.dialect import split_lines
+from packager.tables.registry import CSV, JSON
 from packager.tables.streams import Lines, Source, decoded
 from packager.tables.values import other_spellings, texts_of, value_key
 
@@ -46,24 +46,23 @@ def _keys(file: Path, digest: str, column: str, encoding: str | None, limits: Li
 
 def _values(file: Path, column: str, encoding: str | None, limits: Limits) -> Iterator[str]:
     named = table_format(file.name)
-    if named == "parquet":
-        return _column(file, file.name, column, encoding, limits)
-    source = Source.open(file, encoding, limits, BLOCK_BYTES)
-    head = source.head(4096)
-    if b"\0" in head:
-        raise TableError("It is not text, or it is UTF-16 that `encodings` in policy.yaml does not declare.")
-    if named == "json" and head.lstrip().startswith(b"[") and not head.lstrip(b"[ \t\r\n").startswith(b"{"):
-        return _json_list(source)
-    if named or _has_header(file, column, encoding, limits):
-        return _column(file, file.name if named else "list.csv", column, encoding, limits)
+    source = source_of(file, named or CSV, encoding=encoding, limits=limits, expected=[column])
+    if source.format.is_text:
+        head = source.head(4096)
+        if b"\0" in head:
+            raise TableError("It is not text, or it is UTF-16 that `encodings` in policy.yaml does not declare.")
+        if named == JSON and head.lstrip().startswith(b"[") and not head.lstrip(b"[ \t\r\n").startswith(b"{"):
+            return _json_list(source)
+    if named or _has_header(source, column):
+        return _column(source, column)
     # A `#` may open a comment, or be part of the value.
     return (text for line in _lines(source) for text in {line, re.split(r"\s#", line)[0]})
 
 
-def _has_header(file: Path, column: str, encoding: str | None, limits: Limits) -> bool:
+def _has_header(source: Source, column: str) -> bool:
     """Whether a file that is not named as a table is one all the same."""
     try:
-        with open_table(file, "list.csv", encoding=encoding, limits=limits, expected=[column]) as table:
+        with open_source(source) as table:
             return len(table.columns) > 1 and bool(table.has(column))
     except TableError:
         return False
@@ -83,12 +82,12 @@ def _json_list(source: Source) -> Iterator[str]:
         raise TableError("It is not valid JSON.") from None
 
 
-def _column(file: Path, path: str, column: str, encoding: str | None, limits: Limits) -> Iterator[str]:
-    with open_table(file, path, encoding=encoding, limits=limits, expected=[column]) as table:
+def _column(source: Source, column: str) -> Iterator[str]:
+    with open_source(source) as table:
         names = [name for name in table.column_paths() if not name.startswith(("Unnamed: ", "__index_level_"))]
         if len(table.columns) == 1 and table.dialect.delimiter:
             # The first line may be a header or a value. A header that is taken for a value does no harm.
-            yield from _lines(Source.open(file, encoding, limits, BLOCK_BYTES))
+            yield from _lines(source)
             return
         headed = not table.dialect.delimiter or table.columns[:1] == ("Unnamed: 0",)
         wanted = names[0] if len(names) == 1 and headed else column

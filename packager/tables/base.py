@@ -1,12 +1,14 @@
 """What the readers of all table formats share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from packager.findings import Finding, finding
+from packager.tables.registry import TableFormat
 
 Row = dict[str, Any]
 BLOCK_BYTES = 1 << 18
@@ -24,6 +26,10 @@ class TableError(Exception):
 
     def finding(self, path: str) -> Finding:
         return finding(self.rule, path, self.message, location=self.location, remedy=self.remedy)
+
+
+def unfilterable() -> TableError:
+    return TableError("Rows and columns cannot be removed from this format.", rule="policy.unfilterable_format")
 
 
 def past_limit(message: str, key: str, line: int) -> TableError:
@@ -46,13 +52,17 @@ class Dialect:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """A part of a table that can be read on its own: a range of bytes, or of Parquet row groups."""
+    """A part of a table that can be read on its own: a range of bytes, or of a format's own groups of rows."""
 
     start: int = 0
     end: int | None = None
 
 
 WHOLE = Span()
+
+
+def spans_from(starts: Sequence[int]) -> list[Span]:
+    return [Span(start, end) for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
 
 class Block(ABC):
@@ -73,23 +83,35 @@ class Block(ABC):
     def has(self, column: str) -> bool:
         """Whether the header, the schema or any of these rows has the column, be it empty."""
 
+    @abstractmethod
+    def stored_text(self, marks: bytes) -> bytes:
+        """The text in the marked rows, in whatever form is quickest to get. It needs the table's `text_columns`."""
+
     def swallowed(self) -> "tuple[Block, list[tuple[int, int]]] | None":
         """Lines inside quoted cells that look like rows, and for each the row that holds it and its line."""
         return None
 
 
-Marked = Iterable[tuple[Block, bytes]]
-"""Blocks, each with one byte a row: 1 to keep it, 0 to leave it out."""
+Write = Callable[[Block, bytes], object]
+"""Takes a block, and one byte a row: 1 to keep it, 0 to leave it out."""
 
 
 class Table(ABC):
-    format: str
+    format: TableFormat
     """By content: a `.json` file may hold JSON Lines."""
     dialect: Dialect
     columns: tuple[str, ...]
     """The keys of `rows()`. JSON has no header, so there they grow as rows are read."""
     empty_rows = 0
     """Rows of nothing but delimiters that were passed over so far. pandas loads them as rows."""
+    text_columns: Sequence[str] = ()
+    """Those to ask `blocks` for, if `stored_text` is wanted."""
+    binary_columns: Sequence[str] = ()
+    """Those whose cells may be whole files."""
+    ends_with_any_row = False
+    """A copy may stop after any block, since nothing follows the rows."""
+    unpacked_bytes = 0
+    """For a format that compresses its rows, and says by how much."""
 
     @abstractmethod
     def blocks(self, columns: Sequence[str] | None = None, span: Span = WHOLE) -> Iterator[Block]:
@@ -99,17 +121,20 @@ class Table(ABC):
     def has(self, column: str) -> bool | None:
         """Whether the header or schema has the column; None where only the rows can tell."""
 
-    @abstractmethod
     def spans(self, size: int) -> list[Span]:
         """Parts of about `size` bytes. If each reads without an error, together they hold the table's rows."""
+        return [WHOLE]
 
-    @abstractmethod
-    def write_piece(self, piece: Path, marked: Marked, removed: Sequence[str], span: Span = WHOLE) -> None:
-        """Record what is kept of one span."""
+    def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> AbstractContextManager[Write]:
+        """Records what is kept of one span. Only for a `filterable` format, as is `assemble`."""
+        raise unfilterable()
 
-    @abstractmethod
     def assemble(self, pieces: Sequence[Path], target: Path, removed: Sequence[str]) -> None:
         """Make the filtered table from the pieces of all spans. They stay, in case the worker is lost."""
+        raise unfilterable()
+
+    def close(self) -> None:  # noqa: B027  (most tables hold nothing open)
+        pass
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row with its number, from 1. Headers, titles and blank lines are not counted."""

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, islice, repeat
@@ -10,9 +11,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, cast
 
-from packager.tables.base import WHOLE, Block, Marked, Row, Span, TableError
+from packager.tables.base import WHOLE, Block, Row, Span, TableError, Write
 from packager.tables.columns import Shifted, name_key
 from packager.tables.dialect import DELIMITERS, MOST_HEAD_BYTES, read_layout, split_lines
+from packager.tables.registry import CSV, TSV
 from packager.tables.streams import Lines, Source, TextTable, decoded, encoded, with_gaps
 
 _QUOTE_REMEDY = 'Close the quote, or write the table with a CSV library, which doubles a `"` inside a cell.'
@@ -46,6 +48,9 @@ class _Rows(Block):
         if len(found) > 1:
             return [list(cells) for cells in zip(*found, strict=True)]
         return found[0] if found else [None] * self.count
+
+    def stored_text(self, marks: bytes) -> bytes:
+        return encoded("".join(compress(self.texts, marks)))
 
     def columns(self) -> list[list[str]]:
         """Short rows are filled up with empty cells."""
@@ -101,16 +106,18 @@ class _BareRows(_Rows):
 
 
 class DelimitedTable(TextTable):
-    def __init__(self, source: Source, usual: str, expected: Sequence[str]) -> None:
+    ends_with_any_row = True
+
+    def __init__(self, source: Source) -> None:
         super().__init__(source)
         most = min(source.limits.line_bytes, MOST_HEAD_BYTES)
-        if (layout := read_layout(source.head, usual, expected, most)) is None:
+        if (layout := read_layout(source.head, source.format.delimiter, source.expected, most)) is None:
             message = f"No header ends within the first {most:,} bytes."
             raise TableError(message, "line 1", remedy="Start the table with its header.")
         self.layout = layout
         self.header = self.layout.header
         """The names as they are written, which may be empty or repeated."""
-        self.format = "tsv" if self.layout.delimiter == "\t" else "csv"
+        self.format = TSV if self.layout.delimiter == TSV.delimiter else CSV
         self.dialect = replace(source.dialect, delimiter=self.layout.delimiter, title_lines=self.layout.title_lines)
         self.columns = _distinct(self.header)
         self._keys = [name_key(name) for name in self.header]
@@ -244,22 +251,25 @@ class DelimitedTable(TextTable):
                     remedy="Join the tables by column name, or keep them in separate files.",
                 )
 
-    def write_piece(self, piece: Path, marked: Marked, removed: Sequence[str], span: Span = WHOLE) -> None:
+    @contextmanager
+    def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> Iterator[Write]:
         positions = {position for column in removed for position in self.positions(column)}
-        narrow = self._narrower(positions)
+        narrow, started = self._narrower(positions), False
+
+        def write_block(block: Block, keep: bytes) -> None:
+            nonlocal started
+            rows = cast(_Rows, block)
+            if not started and self._top:
+                titles, header = self._top[: self.layout.title_lines], self._top[self.layout.title_lines :]
+                write(encoded("".join(titles) + (narrow or str)("".join(header))))
+            started = True
+            if not positions or (text := self._narrowed_at_once(rows, keep, positions)) is None:
+                kept = compress(rows.texts, keep)
+                text = "".join(with_gaps(map(narrow, kept) if narrow else kept, keep, rows.gaps))
+            write(encoded(text))
+
         with self.source.writing(piece, span) as write:
-            for number, (block, keep) in enumerate(marked):
-                rows = cast(_Rows, block)
-                if number == 0 and self._top:
-                    titles, header = self._top[: self.layout.title_lines], self._top[self.layout.title_lines :]
-                    write(encoded("".join(titles) + (narrow or str)("".join(header))))
-                if positions and (plain := self._narrowed_at_once(rows, keep, positions)) is not None:
-                    write(encoded(plain))
-                    continue
-                kept: Iterator[str] = compress(rows.texts, keep)
-                if narrow:
-                    kept = map(narrow, kept)
-                write(encoded("".join(with_gaps(kept, keep, rows.gaps))))
+            yield write_block
 
     def _narrowed_at_once(self, rows: _Rows, keep: bytes, positions: set[int]) -> str | None:
         """Without quotes a cell is its own text, so a regular block needs no second look at each row."""

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache, partial
 from itertools import chain, compress, islice, repeat
 from operator import attrgetter
@@ -14,10 +14,11 @@ from typing import Any, cast
 
 import msgspec
 
-from packager.tables.base import WHOLE, Block, Marked, Row, Span, TableError, past_limit
+from packager.tables.base import WHOLE, Block, Row, Span, TableError, Write, past_limit
 from packager.tables.columns import Repeated, below, dotted_names, find, name_key, one_or_all
 from packager.tables.counting import any_line_opens_more, occurs_more
 from packager.tables.jsontext import DECODER, is_deeper, not_an_object, not_json, skip_space, too_deep, without
+from packager.tables.registry import JSON, JSONL
 from packager.tables.streams import Lines, Read, Source, TextTable, decoded, encoded, with_gaps
 
 _decode = msgspec.json.Decoder(dict).decode
@@ -50,6 +51,9 @@ class _Objects(Block):
 
     def rows(self) -> list[Row]:
         return self.objects
+
+    def stored_text(self, marks: bytes) -> bytes:
+        return b"".join(compress(self.texts, marks))
 
     def has(self, column: str) -> bool:
         wanted = name_key(column)
@@ -194,7 +198,8 @@ class _JsonTable(TextTable):
 
 
 class JsonLines(_JsonTable):
-    format = "jsonl"
+    format = JSONL
+    ends_with_any_row = True
 
     def row_start(self, window: bytes) -> int | None:
         """JSON has no raw line break inside a string, so any line end will do."""
@@ -256,11 +261,14 @@ class JsonLines(_JsonTable):
             raise too_deep(most, number)
         return value
 
-    def write_piece(self, piece: Path, marked: Marked, removed: Sequence[str], span: Span = WHOLE) -> None:
+    @contextmanager
+    def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> Iterator[Write]:
+        def write_block(block: Block, keep: bytes) -> None:
+            rows = cast(_Objects, block)
+            write(b"".join(with_gaps(self._kept(rows, keep, removed), keep, rows.gaps)))
+
         with self.source.writing(piece, span) as write:
-            for block, keep in marked:
-                rows = cast(_Objects, block)
-                write(b"".join(with_gaps(self._kept(rows, keep, removed), keep, rows.gaps)))
+            yield write_block
 
 
 class _Window:
@@ -322,7 +330,7 @@ class _Window:
 class JsonArray(_JsonTable):
     """In a block, `gaps` holds what stands before each row: a comma and white space."""
 
-    format = "json"
+    format = JSON
     _opening = _indent = _closing = ""
 
     def _read(self, read: Read, columns: Sequence[str] | None) -> Iterator[_Objects]:
@@ -361,29 +369,34 @@ class JsonArray(_JsonTable):
     def _broken(window: _Window) -> TableError:
         return TableError("The array is cut off, or a comma is missing or stray.", f"line {window.line()}")
 
-    def write_piece(self, piece: Path, marked: Marked, removed: Sequence[str], span: Span = WHOLE) -> None:
+    @contextmanager
+    def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> Iterator[Write]:
+        started = False
+
+        def write_block(block: Block, keep: bytes) -> None:
+            nonlocal started
+            rows = cast(_Objects, block)
+            gaps = [gap for (gap,) in compress(rows.gaps.values(), keep)]
+            if gaps and not started:
+                gaps[0], started = (self._opening + self._indent).encode(), True
+            write(b"".join(chain.from_iterable(zip(gaps, self._kept(rows, keep, removed), strict=True))))
+
         with self.source.writing(piece, span) as write:
-            started = False
-            for block, keep in marked:
-                rows = cast(_Objects, block)
-                gaps = [gap for (gap,) in compress(rows.gaps.values(), keep)]
-                if gaps and not started:
-                    gaps[0], started = (self._opening + self._indent).encode(), True
-                write(b"".join(chain.from_iterable(zip(gaps, self._kept(rows, keep, removed), strict=True))))
+            yield write_block
             write((("" if started else self._opening) + self._closing).encode())
 
 
-def json_table(source: Source, named: str, one_row: bool) -> JsonLines | JsonArray:
+def json_table(source: Source) -> JsonLines | JsonArray:
     """By content, since `datasets` and pandas write JSON Lines under either name."""
     start = source.head(4096).lstrip()
     if start.startswith(b"["):
         return JsonArray(source)
     table = JsonLines(source)
-    if named == "jsonl" or not start:
+    if source.format.always_table or not start:
         return table
     with source.reading() as read:
         first = list(islice(_filled_lines(Lines(read, source)), 2))
-    if first and first[0].startswith(b"{") and first[0].endswith(b"}") and (one_row or len(first) > 1):
+    if first and first[0].startswith(b"{") and first[0].endswith(b"}") and (source.one_row or len(first) > 1):
         return table
     what = "one object, which may wrap the rows" if start.startswith(b"{") else "something else"
     raise TableError(

@@ -7,16 +7,26 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import AnyStr
+from typing import AnyStr, BinaryIO
 
 from packager.core.expansion import most_expanded
 from packager.core.marks import MARKS, marked_encoding
 from packager.registry.limits import Limits
-from packager.tables.base import WHOLE, Dialect, Span, Table, TableError, past_limit
+from packager.tables.base import BLOCK_BYTES, WHOLE, Dialect, Span, Table, TableError, past_limit, spans_from
+from packager.tables.registry import TableFormat
 
+_OTHER_CONTENT = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook",
+    b"\xd0\xcf\x11\xe0": "an Excel 97 workbook",
+    b"PAR1\x15": "Parquet",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x1f\x8b": "compressed twice",
+}
 _GZIP_FAULTS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 Read = Callable[[int], bytes]
@@ -37,15 +47,28 @@ def _damaged(fault: Exception) -> TableError:
 
 @dataclass(frozen=True)
 class Source:
-    file: Path
-    size: int
-    dialect: Dialect
-    limits: Limits
-    block_bytes: int
+    """A table's file, and what is known of it before it is read."""
 
-    @classmethod
-    def open(cls, file: Path, encoding: str | None, limits: Limits, block_bytes: int) -> "Source":
-        with file.open("rb") as stream:
+    open: Callable[[], BinaryIO]
+    """Each stream has a position of its own."""
+    format: TableFormat
+    """What the name promises."""
+    encoding: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    expected: Sequence[str] = ()
+    """Columns that help to tell the header from a title."""
+    one_row: bool = False
+    """Whether a `.json` file that is one object on one line counts as JSON Lines."""
+    block_bytes: int = BLOCK_BYTES
+
+    @cached_property
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        with self.open() as stream:
             head = stream.read(4)
             if zipped := head.startswith(b"\x1f\x8b"):
                 stream.seek(0)
@@ -54,8 +77,8 @@ class Source:
                 except _GZIP_FAULTS as fault:
                     raise _damaged(fault) from None
         marked = marked_encoding(head)
-        name = marked or codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
-        return cls(file, file.stat().st_size, Dialect("", name, bool(marked), zipped), limits, block_bytes)
+        name = marked or codecs.lookup(self.encoding or "utf-8").name.removesuffix("-sig")
+        return Dialect("", name, bool(marked), zipped)
 
     @property
     def mark(self) -> bytes:
@@ -67,8 +90,8 @@ class Source:
 
     @contextmanager
     def reading(self, span: Span = WHOLE) -> Iterator[Read]:
-        with self.file.open("rb") as raw:
-            stream: io.BufferedIOBase = gzip.GzipFile(fileobj=raw) if self.dialect.gzip else raw
+        with self.open() as raw:
+            stream = gzip.GzipFile(fileobj=raw) if self.dialect.gzip else raw
             position = stream.seek(span.start or len(self.mark))
             measured = not self.dialect.gzip
 
@@ -93,7 +116,7 @@ class Source:
 
     def _require_modest_expansion(self) -> None:
         """Expanding is far quicker than parsing, so a file that starts out very dense is measured first."""
-        with gzip.open(self.file) as stream:
+        with self.open() as raw, gzip.open(raw) as stream:
             while stream.read(1 << 20):
                 if stream.tell() > (most := self._most_expanded):
                     key = "expanded_bytes" if most == self.limits.expanded_bytes else "expansion_ratio"
@@ -173,6 +196,13 @@ class TextTable(Table):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.dialect = source.dialect
+        head = source.head(512)
+        for start, content in _OTHER_CONTENT.items():
+            if head.startswith(start):
+                raise TableError(f"Despite its name, the file is {content}.", rule="policy.unfilterable_format")
+        if b"\0" in head.partition(b"\n")[0]:
+            message = "The first line holds NUL bytes, as UTF-16 without a byte order mark does."
+            raise TableError(message, "line 1", "policy.table_encoding")
 
     def row_start(self, window: bytes) -> int | None:
         """Where a row seems to start in some bytes from the middle of the table."""
@@ -181,13 +211,13 @@ class TextTable(Table):
     def spans(self, size: int) -> list[Span]:
         starts = [0]
         if self.source.divisible:
-            with self.source.file.open("rb") as stream:
+            with self.source.open() as stream:
                 for offset in range(size, self.source.size - size // 2, size):
                     stream.seek(offset)
                     found = self.row_start(stream.read(min(size, 1 << 20)))
                     if found is not None and starts[-1] < offset + found < self.source.size:
                         starts.append(offset + found)
-        return [Span(start, end) for start, end in zip(starts, [*starts[1:], None], strict=True)]
+        return spans_from(starts)
 
     def assemble(self, pieces: Sequence[Path], target: Path, removed: Sequence[str]) -> None:
         join_files(pieces, target)

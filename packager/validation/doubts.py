@@ -60,8 +60,8 @@ def _file_doubts(resource: Resource, survey: Survey) -> Iterator[Doubt]:
             why = "It takes the first line for the header, and shifts the columns if the rows have more cells."
             shifted = misread(why, "Put the header first, with a name for every column.")
         yield Doubt(unloadable(profile.unloadable, profile.remedy), shifted)
-    elif profile and len(profile.columns) > 1 and media.MEDIA_TYPES[profile.format] != media.loaded_as(resource):
-        actual = media.MEDIA_TYPES[profile.format]
+    elif profile and len(profile.columns) > 1 and profile.format.media_type != media.loaded_as(resource):
+        actual = profile.format.media_type
         yield Doubt(unloadable(f"Its content is `{actual}`.", f"Declare it as `{actual}`."))
     elif profile and profile.empty_rows:
         why = f"{profile.empty_rows:,} rows hold nothing but delimiters, and each becomes a record without values."
@@ -97,7 +97,7 @@ def _gap_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doub
 
 
 def _header_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doubt]:
-    if profile.format not in ("csv", "tsv"):
+    if not profile.format.delimiter:
         return
     names = [column.name for column in profile.columns]
     read = {name: field for field in fields if (name := field.extracts("column")) in names}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from packager.findings import Finding
+from packager.tables.registry import FORMATS
 from packager.validation.document import Node, quoted
 from packager.validation.outline import GIT, Field, Outline, Resource
 
@@ -19,8 +20,7 @@ DICOM = "image/dicom"
 ZIP = "application/zip"
 TAR = "application/x-tar"
 
-TABLES = {CSV: "csv", TSV: "tsv", JSONL: "jsonl", JSON: "json", PARQUET: "parquet"}
-MEDIA_TYPES = {name: media_type for media_type, name in TABLES.items()}
+TABLES = {entry.media_type: entry for entry in FORMATS if entry.loaded_by}
 PICTURES = ("image/png", "image/jpeg", "image/tiff")
 LOADABLE = frozenset({*TABLES, *PICTURES, ARFF, TEXT, DICOM, "audio/mpeg"})
 

@@ -12,7 +12,8 @@ from typing import IO, Any, cast
 
 from packager.describe.profile import TableProfile, profile_table
 from packager.describe.profile.keys import key_digests
-from packager.tables import Dialect, TableError, copy_rows, open_table
+from packager.tables import Dialect, TableError, TableFormat, copy_rows, open_table
+from packager.tables.registry import JSON, JSONL
 from packager.validation.boxes import box_forms
 from packager.validation.files import is_lfs_pointer
 from packager.validation.folders import LocalFile
@@ -32,7 +33,7 @@ _UNREADABLE = (OSError, EOFError, zlib.error)
 class Reading:
     """How mlcroissant will read the files of one entry of `distribution`."""
 
-    kind: str
+    kind: TableFormat | str
     """A table format; `lines`; `picture` or `whole` for one record a file; `opaque` where we cannot tell the rows."""
     rows_at: RowsAt | None = None
     keys: tuple[tuple[str, ...], ...] = ()
@@ -96,7 +97,7 @@ def _survey(reading: Reading, file: LocalFile, scratch: Path) -> Survey:
             size = len(stream.read(MOST_BYTES + 1))
     if reading.kind == "lines":
         return _survey_lines(file, size)
-    if reading.kind == "json" and not _is_streamed(reading, size):
+    if reading.kind == JSON and not _is_streamed(reading, size):
         return _survey_document(reading, file, size, scratch)
     return _survey_table(reading, file, file.path, size)
 
@@ -106,23 +107,17 @@ def _is_streamed(reading: Reading, size: int) -> bool:
 
 
 def _survey_table(reading: Reading, file: LocalFile, table_file: Path, size: int) -> Survey:
+    assert isinstance(reading.kind, TableFormat)
     known = (profile for profile in reading.profiles if profile.path == file.shown and table_file == file.path)
     profile = next(known, None) or profile_table(table_file, file.shown, format=reading.kind)
     if profile.unreadable:
         return Survey(file, size, damage=f"{profile.unloadable} {profile.remedy}".strip())
-    keys = profile.keys
-    if reading.keys and not keys:
-        with open_table(table_file, f"table.{reading.kind}") as table:
-            keys = key_digests(table, reading.keys)
-    if reading.kind == "parquet":
-        import pyarrow.parquet as pq
-
-        footer = pq.read_metadata(table_file)
-        size = max(size, sum(footer.row_group(index).total_byte_size for index in range(footer.num_row_groups)))
-    forms = {}
-    if reading.boxes:
-        with open_table(table_file, f"table.{reading.kind}") as table:
-            forms = box_forms(table, reading.boxes)
+    keys, forms = profile.keys, {}
+    if (reading.keys and not keys) or reading.boxes or not reading.kind.is_text:
+        with open_table(table_file, reading.kind) as table:
+            keys = keys or (key_digests(table, reading.keys) if reading.keys else {})
+            forms = box_forms(table, reading.boxes) if reading.boxes else {}
+            size = max(size, table.unpacked_bytes)
     return Survey(file, size, profile.rows, profile, keys=keys, box_forms=forms)
 
 
@@ -227,7 +222,7 @@ def draw_sample(job: tuple[Reading, Survey, Path]) -> Survey:
         rows = len(lines)
     else:
         try:
-            rows = copy_rows(path, f"table.{reading.kind}", target, wanted, last=max(wanted))
+            rows = copy_rows(path, reading.kind, target, wanted, last=max(wanted))
         except TableError:
             return survey
     return Survey(survey.file._replace(path=target), 0, rows, replace(profile, empty_rows=0))
@@ -235,7 +230,7 @@ def draw_sample(job: tuple[Reading, Survey, Path]) -> Survey:
 
 def _wanted_lines(path: Path, profile: TableProfile, wanted: frozenset[int]) -> list[bytes]:
     """Where each line is a row, none need be parsed again. Empty for any other table."""
-    if profile.format != "jsonl" or profile.dialect != Dialect():
+    if profile.format != JSONL or profile.dialect != Dialect():
         return []
     kept, number = [], 0
     with path.open("rb", buffering=1 << 20) as stream:

@@ -9,6 +9,7 @@ from packager.describe.profile.shapes import MISSING, Shape
 from packager.describe.profile.traps import Trap, trap
 from packager.describe.profile.types import loaded_name
 from packager.findings import Finding, did_you_mean, finding
+from packager.tables import LoadedBy
 from packager.validation.document import json_path, listed, quoted
 from packager.validation.jsonpaths import EACH, Step, steps_of
 from packager.validation.outline import Field
@@ -150,7 +151,7 @@ def traps_of(field: Field, profile: TableProfile, data_type: str) -> Iterator[Tr
     """The worst that happens to the field's values under a type, if anything does."""
     column = column_of(field, profile)
     # pandas guesses types only in the columns of a table that it parses itself.
-    nested = profile.format == "json" or bool(field.transforms)
+    nested = profile.format.loaded_by is LoadedBy.JSON_PATH or bool(field.transforms)
     if column and (found := trap(column, profile.format, data_type, nested=nested)):
         yield found
 
@@ -178,7 +179,7 @@ def value_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Dou
 
 def gaps(fields: Sequence[Field], profile: TableProfile) -> Iterator[tuple[Field, int]]:
     """Each field whose JSONPath finds nothing in some row of an array, with the first such row."""
-    for field in fields if profile.format == "json" else ():
+    for field in fields if profile.format.loaded_by is LoadedBy.JSON_PATH else ():
         if access := access_of(field):
             columns = trail(profile, access.extracted)
             rows = [column.shapes.get(Shape.ABSENT) for column in columns]

@@ -17,6 +17,7 @@ from packager.registry.limits import Limits
 from packager.stage.row_filter import CompiledRules, RowFilter, removing_assets
 from packager.tables import WHOLE, Block, Row, Span, Table, table_format
 from packager.tables.columns import leaves
+from packager.tables.registry import PARQUET
 from packager.tables.values import texts_of
 from packager.withheld.fingerprints import FingerprintWriter, TextKind
 from packager.withheld.reading import FileReader, TraceResult
@@ -176,7 +177,7 @@ def encodes_files(entry: PlannedFile, limits: Limits) -> bool:
     """Whether any row holds a file as base64. Asking the reader is far cheaper than parsing every row."""
     options = ReadOptions(limits, digests=False)
     # The content of a gzip is an inner file too.
-    table_reader = table_format(entry.path)
+    table_reader = getattr(table_format(entry.path), "name", None)
     if table_reader == "parquet" and not _may_encode_files(entry):
         return False
     with entry.source.open("rb") as stream:
@@ -203,7 +204,7 @@ def _may_encode_files(entry: PlannedFile) -> bool:
 
 
 def _binary_columns(entry: PlannedFile) -> list[str]:
-    if table_format(entry.path) != "parquet":
+    if table_format(entry.path) != PARQUET:
         return []
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -13,6 +13,7 @@ from packager.detect.restricted.store import TYPES
 from packager.plan.types import PlannedFile
 from packager.stage.row_filter import CompiledRules
 from packager.tables import Span, TableError, table_format
+from packager.tables.registry import JSON, JSONL
 from packager.withheld.fingerprints import FingerprintWriter
 from packager.withheld.reading import FileReader, TraceResult
 from packager.withheld.rows import RowReader, encodes_files
@@ -31,7 +32,7 @@ class _Traced:
 
 def trace_in_spans(rules: CompiledRules, entry: PlannedFile, work: Path, workers: Workers) -> TraceResult | None:
     """None for any other file, and after any fault, which a reading in one piece then reports."""
-    if entry.assets or entry.size < 2 * SPAN_BYTES or table_format(entry.path) not in ("jsonl", "json"):
+    if entry.assets or entry.size < 2 * SPAN_BYTES or table_format(entry.path) not in (JSONL, JSON):
         return None
     find, trace = partial(_spans, rules), partial(_trace, rules, entry, work)
     [spans] = workers.map(find, [entry], label=_LABEL, size=lambda _: entry.size, lost=lambda *_: [])
@@ -43,7 +44,7 @@ def trace_in_spans(rules: CompiledRules, entry: PlannedFile, work: Path, workers
 def _spans(rules: CompiledRules, entry: PlannedFile) -> list[Span]:
     """A file in a cell is named after its row, whose number a span does not know."""
     with suppress(TableError, OSError), rules.open(entry) as table:
-        if table.format == "jsonl" and not encodes_files(entry, rules.project.policy.limits):
+        if table.format == JSONL and not encodes_files(entry, rules.project.policy.limits):
             return table.spans(SPAN_BYTES)
     return []
 

@@ -156,7 +156,7 @@ def changed_columns(described, profile, name, rows):
                 loaded = record[column.name]
                 if leaf.name:
                     loaded = [item[leaf.name] for item in loaded] if isinstance(loaded, list) else loaded[leaf.name]
-                if not same(stored(row.get(column.name), leaf.steps), loaded, profile.format in ("csv", "tsv")):
+                if not same(stored(row.get(column.name), leaf.steps), loaded, bool(profile.format.delimiter)):
                     yield column.name, row.get(column.name), loaded
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from packager.describe.profile import profile_table
 from packager.describe.profile.traps import trap
+from packager.tables.registry import CSV
 from tests.describe.describing import Described, lines, parquet, zipped
 from tests.support import rules
 
@@ -159,7 +160,7 @@ def test_pandas_guesses_anew_in_each_stretch_of_a_long_file(tmp_path):
     file.write_text("code" + ",c" * 255 + "\n" + "".join(code + "," * 255 + "\n" for code in ["x"] * 2048 + ["007"]))
     with pytest.warns(pd.errors.DtypeWarning):
         assert pd.read_csv(file)["code"].iloc[-1] == 7
-    assert trap(profile_table(file, "t.csv").column("code"), "csv", "sc:Text").row == 2049
+    assert trap(profile_table(file, "t.csv").column("code"), CSV, "sc:Text").row == 2049
 
 
 @pytest.mark.parametrize(
@@ -180,7 +181,7 @@ def test_pandas_guesses_anew_in_each_stretch_of_a_long_file(tmp_path):
 def test_traps_under_other_peoples_types(tmp_path, values, declared, outcome):
     file = tmp_path / "download"
     file.write_text("\n".join(["v", *values.split()]))
-    found = trap(profile_table(file, "download", format="csv").column("v"), "csv", declared)
+    found = trap(profile_table(file, "download", format=CSV).column("v"), CSV, declared)
     assert (found and (found.fails, found.row)) == outcome
 
 

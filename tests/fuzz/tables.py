@@ -20,15 +20,12 @@ def _rewritten(folder, name, data, block_bytes, removed=()):
     try:
         with open_table(source, name, block_bytes=block_bytes, expected=["a"], one_row=True) as table:
             rows, values = [], []
-
-            def marked():
+            with table.piece_writer(piece, removed) as write:
                 for block in table.blocks():
                     values.extend(map(leaves, block.values("a")))
                     rows.extend(block.rows())
                     block.swallowed()
-                    yield block, b"\1" * block.count
-
-            table.write_piece(piece, marked(), removed)
+                    write(block, b"\1" * block.count)
             table.assemble([piece], target, removed)
             return rows, values, table, target.read_bytes()
     except TableError:
@@ -75,7 +72,7 @@ def json_rows(data):
         return
     rows, values, table, _ = whole
     texts = [decoded(line) for line in data.splitlines() if line.strip()]
-    exact = DECODER.decode(decoded(data)) if table.format == "json" else list(map(DECODER.decode, texts))
+    exact = DECODER.decode(decoded(data)) if table.format.name == "json" else list(map(DECODER.decode, texts))
     assert json.dumps(rows) == json.dumps(exact)
     assert repr(values) == repr([leaves(find(row, "a") or None) for row in exact])
 

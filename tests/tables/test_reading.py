@@ -25,7 +25,7 @@ def read(tmp_path):
      ("e.xlsx", None), ("f.csv/notes", None), ("g.parquet.gz", None)],
 )  # fmt: skip
 def test_format_by_name(path, expected):
-    assert table_format(path) == expected
+    assert getattr(table_format(path), "name", None) == expected
 
 
 @pytest.mark.parametrize("block_bytes", [1, 7, 64, 1 << 20])

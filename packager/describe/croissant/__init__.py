@@ -12,7 +12,6 @@ from packager.describe.croissant.grouping import Group, declared_groups, undecla
 from packager.describe.croissant.heading import heading
 from packager.describe.croissant.ids import Ids
 from packager.describe.croissant.links import write_references
-from packager.describe.croissant.media import TABLE_TYPES
 from packager.describe.croissant.records import RecordSet, Splits
 from packager.describe.croissant.resources import Resources
 from packager.describe.profile import TableProfile
@@ -36,7 +35,7 @@ def describe_dataset(
 ) -> Description:
     release, places, ids = project.release, project.places["release"], Ids()
     profiles = sorted(profiles, key=lambda profile: profile.path)
-    resources = Resources(files, {profile.path: TABLE_TYPES[profile.format] for profile in profiles}, ids)
+    resources = Resources(files, {profile.path: profile.format.media_type for profile in profiles}, ids)
 
     # Declared names take their ids first, so that nothing that we name can displace them.
     declared, findings = declared_groups(release.tables, profiles, resources.paths, places, ids)
@@ -80,13 +79,15 @@ def _by_format(group: Group, ids: Ids, places: Places, findings: list[Finding]) 
     others = [
         replace(
             group,
-            name=ids.new(f"{group.name}_{name}"),
-            parts=[part for part in group.parts if part.format == name and not part.unloadable],
+            name=ids.new(f"{group.name}_{other.name}"),
+            parts=[part for part in group.parts if part.format == other and not part.unloadable],
         )
-        for name in formats[1:]
+        for other in formats[1:]
     ]
     named = " and ".join(f"`{other.name}`" for other in others)
-    message = f"The files of `{group.name}` are in several formats, so those that are not {formats[0]} form {named}."
+    message = (
+        f"The files of `{group.name}` are in several formats, so those that are not {formats[0].name} form {named}."
+    )
     findings.append(places.fault("croissant.mixed_formats", ("tables", min(group.entries), "files"), message))
     return [first, *others]
 

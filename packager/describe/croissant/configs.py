@@ -12,6 +12,7 @@ from packager.describe.croissant.records import UNNAMED_SPLIT
 from packager.describe.profile import ColumnProfile, TableProfile
 from packager.describe.profile.shapes import CONTAINERS, Shape
 from packager.describe.profile.traps import guess, values_of
+from packager.tables.registry import JSONL
 
 Options = dict[str, str | int | bool]
 
@@ -101,7 +102,7 @@ def _config(parts: Sequence[TableProfile], group: Group) -> tuple[str, Options, 
         return builder, {}, "`datasets` keeps the split name `all` for itself"
     if builder != "csv" and (hard := next(filter(_stops_arrow, parts), None)):
         return builder, {}, hard.unloadable.removesuffix(".").lower() or "a number has more than 64 bits"
-    columns = (inner for part in parts if part.format == "jsonl" for column in part.columns for inner in column.walk())
+    columns = (inner for part in parts if part.format == JSONL for column in part.columns for inner in column.walk())
     if any(column.not_finite for column in columns):
         return builder, {}, "it holds `NaN` or `Infinity`, which `datasets` refuses; write `null` instead"
     options = [_options(part, builder) for part in parts]
@@ -165,6 +166,6 @@ def _chunk(parts: Sequence[TableProfile], builder: str) -> Options:
         last = max(row for column in part.columns for inner in column.walk() for row in (0, *inner.shapes.values()))
         if builder == "csv" and last + part.empty_rows > _CSV_CHUNK_ROWS:
             needed = max(needed, last + part.empty_rows)
-        elif part.format == "jsonl" and part.settled_bytes > _JSON_CHUNK_BYTES:
+        elif part.format == JSONL and part.settled_bytes > _JSON_CHUNK_BYTES:
             needed = max(needed, part.settled_bytes)
     return {"chunksize": needed} if needed else {}

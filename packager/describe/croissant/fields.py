@@ -9,6 +9,7 @@ from packager.describe.profile import shapes as sets
 from packager.describe.profile.shapes import Shape
 from packager.describe.profile.traps import Trap, trap, values_of
 from packager.describe.profile.types import loaded_name
+from packager.tables import LoadedBy, TableFormat
 
 _MOST_LEVELS = 12
 # The first whose shapes cover the column's. A number with a leading zero is a code, and so text.
@@ -98,7 +99,7 @@ def plan_columns(parts: Sequence[TableProfile], *, joined: bool) -> tuple[list[C
         planner = _Planner(name, holders, remarks)
         holding = {part.path for part, _ in holders}
         lacking = next((part for part in parts if part.path not in holding), None)
-        if lacking and not joined and lacking.format != "json":
+        if lacking and not joined and lacking.format.loaded_by is not LoadedBy.JSON_PATH:
             cause = "it is missing here, though other files of the table have it"
             remarks.append(Remark(lacking.path, name, Trap(True, 0, cause, "Give all the files the same columns.")))
         elif (planned := planner.plan(absent=lacking is not None)).leaves:
@@ -115,7 +116,7 @@ def merged(columns: Sequence[ColumnProfile]) -> ColumnProfile:
     return whole
 
 
-def data_type(column: ColumnProfile, table_format: str) -> str:
+def data_type(column: ColumnProfile, table_format: TableFormat) -> str:
     """The type of a column's plain values, those in its lists included."""
     shapes, inner = set[Shape](), column
     while True:
@@ -125,7 +126,7 @@ def data_type(column: ColumnProfile, table_format: str) -> str:
         inner = inner.items
     if column.read_as_dates:
         return "sc:Date" if shapes <= {Shape.DAY, Shape.BLANK} else "sc:DateTime"
-    types = _SPELT_TYPES if table_format in ("csv", "tsv") else _NATIVE_TYPES
+    types = _SPELT_TYPES if table_format.loaded_by is LoadedBy.READ_CSV else _NATIVE_TYPES
     return next((name for name, covered in types if shapes and shapes <= covered), "sc:Text")
 
 
@@ -133,16 +134,17 @@ class _Planner:
     def __init__(self, name: str, holders: list[tuple[TableProfile, ColumnProfile]], remarks: list[Remark]) -> None:
         self._name, self._holders, self._remarks = name, holders, remarks
         self._format = holders[0][0].format
+        self._by_path = self._format.loaded_by is LoadedBy.JSON_PATH
 
     def plan(self, *, absent: bool) -> Column:
         whole = merged([column for _, column in self._holders])
         names = {loaded_name(column) for _, column in self._holders}
         planned = Column(self._name, min(names))
-        if len(names) > 1 or not planned.source_name or (self._format == "json" and self._name == "*"):
+        if len(names) > 1 or not planned.source_name or (self._by_path and self._name == "*"):
             self._remark((), None, True, "mlcroissant cannot address a column of this name", "Rename the column.")
             return planned
         leaves = list(self._leaves(whole, ()))
-        if self._format == "json":
+        if self._by_path:
             traps = (self._traps(leaf, nested=False) for leaf in leaves if not leaf.name)
             planned.through_row = absent or Shape.ABSENT in whole.shapes or any(map(any, traps))
         for leaf in leaves:

@@ -84,7 +84,7 @@ def undeclared_groups(profiles: Sequence[TableProfile], ids: Ids) -> Iterator[Gr
     stems = Counter(map(_stem, batches))
     for parts in batches:
         stem = _stem(parts)
-        yield Group(ids.new(stem if stems[stem] == 1 else f"{stem}_{parts[0].format}"), parts)
+        yield Group(ids.new(stem if stems[stem] == 1 else f"{stem}_{parts[0].format.name}"), parts)
 
 
 def common_folder(paths: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from packager.describe.croissant.declared import Reference
 from packager.describe.croissant.records import RecordSet, link
 from packager.findings import Finding
 from packager.registry.base import Places
+from packager.tables import LoadedBy
 
 
 def write_references(
@@ -40,6 +41,6 @@ def _obstacle(reference: Reference, source: RecordSet, target: RecordSet, target
     if not kind or kind != target.join_kind(reference.target_column):
         return "mlcroissant joins only two plain columns that both load as text, or both as whole numbers"
     # A file set is read for the fields of every table downstream of it.
-    if len(target.group.parts) > 1 and "json" in (source.format, target.format):
+    if len(target.group.parts) > 1 and LoadedBy.JSON_PATH in (source.format.loaded_by, target.format.loaded_by):
         return "mlcroissant cannot join a JSON array with a table of several files"
     return ""

@@ -2,14 +2,6 @@
 
 from packager.tables import table_format
 
-# Spelt as mlcroissant matches them, which for JSON Lines and Parquet is not the registered form.
-TABLE_TYPES = {
-    "csv": "text/csv",
-    "tsv": "text/tab-separated-values",
-    "jsonl": "application/jsonlines",
-    "json": "application/json",
-    "parquet": "application/x-parquet",
-}
 PICTURE_TYPES = frozenset({"image/png", "image/jpeg"})
 """Those that mlcroissant loads without a further library."""
 PLAIN_TEXT = "text/plain"
@@ -60,5 +52,5 @@ _BY_ENDING = {ending: media for media, endings in _ENDINGS.items() for ending in
 
 def media_type(path: str) -> str:
     if named := table_format(path):
-        return TABLE_TYPES[named]
+        return named.media_type
     return _BY_ENDING.get(path.rpartition(".")[2].lower(), "application/octet-stream")

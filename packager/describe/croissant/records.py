@@ -10,6 +10,7 @@ from packager.describe.croissant.ids import Ids
 from packager.describe.profile.shapes import CONTAINERS, STRINGS
 from packager.describe.profile.traps import guess, values_of
 from packager.describe.rai import Node, without_blanks
+from packager.tables import LoadedBy
 from packager.tables.columns import name_key
 
 _SPLIT_TYPES = {
@@ -105,7 +106,7 @@ class RecordSet:
         return node
 
     def _extract(self, column: Column) -> Node:
-        if self.format != "json":
+        if self.format.loaded_by is not LoadedBy.JSON_PATH:
             return {"column": column.source_name}
         return {"jsonPath": "$[*]" + ("" if column.through_row else json_path([column.name]))}
 

@@ -13,6 +13,7 @@ from packager.findings import Finding
 from packager.patterns import matches
 from packager.registry.base import Places
 from packager.registry.release import FileSet
+from packager.tables.registry import FORMATS
 from packager.wording import counted
 
 MOST_LIKE_FILES = 50
@@ -159,7 +160,7 @@ class Resources:
 
 
 def _is_prose(media: str) -> bool:
-    return media.startswith("text/") and media not in ("text/csv", "text/tab-separated-values")
+    return media.startswith("text/") and all(media != entry.media_type for entry in FORMATS)
 
 
 def _top_folder(path: str) -> str:

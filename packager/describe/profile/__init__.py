@@ -15,8 +15,8 @@ from packager.describe.profile.types import ColumnProfile, TableProfile
 from packager.patterns import matches
 from packager.registry.limits import Limits
 from packager.registry.project import Project
-from packager.tables import TableError, open_table, table_format
-from packager.tables.streams import Source
+from packager.tables import TableError, open_table, source_of, table_format
+from packager.tables.registry import JSON, JSONL
 from packager.workers import Workers
 
 __all__ = ["ColumnProfile", "TableProfile", "known_profiles", "profile_table", "profile_tables"]
@@ -77,7 +77,7 @@ def _is_sound(profile: TableProfile | None) -> bool:
 
 
 def _with_observed(job: _Job, workers: Workers) -> _Job:
-    if table_format(job.path) not in ("jsonl", "json") or _size(job) < 2 * spans.SPAN_BYTES:
+    if table_format(job.path) not in (JSONL, JSON) or _size(job) < 2 * spans.SPAN_BYTES:
         return job
     opened = partial(open_table, job.file, job.path, encoding=job.encoding, limits=job.limits)
     return replace(job, observed=spans.observe_in_spans(opened, workers))
@@ -107,7 +107,7 @@ def _declared_keys(project: Project) -> list[tuple[str, tuple[str, ...]]]:
 
 def _profile(job: _Job) -> TableProfile | None:
     profile = profile_table(job.file, job.path, encoding=job.encoding, limits=job.limits, observed=job.observed)
-    if table_format(job.path) == "json" and not profile.rows and not _opens_like_rows(job):
+    if table_format(job.path) == JSON and not profile.rows and not _opens_like_rows(job):
         return None
     if job.keys and not profile.unreadable:
         with open_table(job.file, job.path, encoding=job.encoding, limits=job.limits) as table:
@@ -117,6 +117,6 @@ def _profile(job: _Job) -> TableProfile | None:
 
 def _opens_like_rows(job: _Job) -> bool:
     try:
-        return re.match(rb"\s*\[\s*\{", Source.open(job.file, job.encoding, job.limits, 4096).head(4096)) is not None
+        return re.match(rb"\s*\[\s*\{", source_of(job.file, job.path, encoding=job.encoding).head(4096)) is not None
     except TableError:
         return False

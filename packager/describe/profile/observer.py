@@ -22,6 +22,7 @@ from packager.describe.profile.shapes import (
     text_shape,
 )
 from packager.describe.profile.types import ColumnProfile
+from packager.tables import LoadedBy
 from packager.tables.columns import Repeated
 
 RowOf = Callable[[int], int]
@@ -41,9 +42,9 @@ _LONGEST_INTEGER = 100
 
 
 class Observer:
-    def __init__(self, table_format: str) -> None:
-        self._lines = table_format == "jsonl"
-        self._delimited = table_format in ("csv", "tsv")
+    def __init__(self, loaded_by: LoadedBy | None) -> None:
+        self._lines = loaded_by is LoadedBy.READ_JSON_LINES
+        self._delimited = loaded_by is LoadedBy.READ_CSV
         self.ascii = True
         """Whether all text so far is ASCII."""
 

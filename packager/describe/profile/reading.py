@@ -14,7 +14,7 @@ from packager.describe.profile.shapes import CONTAINERS, MISSING, Shape, is_date
 from packager.describe.profile.spans import Observed
 from packager.describe.profile.types import ColumnProfile, TableProfile
 from packager.registry.limits import Limits
-from packager.tables import Table, TableError, open_table, table_format
+from packager.tables import LoadedBy, Table, TableError, TableFormat, open_table, table_format
 from packager.tables.delimited import DelimitedTable
 from packager.tables.streams import TextTable
 
@@ -28,7 +28,7 @@ def profile_table(
     file: Path,
     path: str,
     *,
-    format: str | None = None,
+    format: TableFormat | None = None,
     encoding: str | None = None,
     limits: Limits = _DEFAULT_LIMITS,
     observed: Observed | None = None,
@@ -37,20 +37,21 @@ def profile_table(
 
     `format` stands in for the name's ending.
     """
-    named = format or table_format(path) or ""
+    named = format or table_format(path)
+    assert named
     blank = TableProfile(path, named, size=file.stat().st_size)
     try:
-        if named == "parquet":
-            from packager.describe.profile.parquet import profile_parquet
+        if not named.is_text:
+            from packager.describe.profile.arrow import profile_parquet
 
             rows, columns = profile_parquet(file)
             profile = replace(blank, rows=rows, columns=tuple(columns))
             reason, remedy = _parquet_obstacle(profile)
         else:
-            with open_table(file, f"table.{named}", encoding=encoding, limits=limits) as table:
+            with open_table(file, named, encoding=encoding, limits=limits) as table:
                 opened = replace(blank, format=table.format, dialect=table.dialect)
                 if isinstance(table, DelimitedTable):
-                    profile = _read_delimited(table, observer := Observer(table.format), opened)
+                    profile = _read_delimited(table, observer := Observer(table.format.loaded_by), opened)
                     reason, remedy = _text_obstacle(profile, table, observer.ascii)
                 else:
                     observed = observed or Observed().observe(table)
@@ -118,7 +119,7 @@ def _of_objects(table: Table, observed: Observed, blank: TableProfile) -> TableP
     if root.others or not root.members:
         reason = f"Its rows have {f'over {MOST_COLUMNS:,} different' if root.others else 'no'} keys."
         return replace(profile, unloadable=reason, remedy="Give the rows the same keys.")
-    if table.format == "jsonl" and not undecoded:
+    if table.format.loaded_by is LoadedBy.READ_JSON_LINES and not undecoded:
         try:
             _find_dates(table, profile)
         except (ValueError, OverflowError):
@@ -171,14 +172,14 @@ def _text_obstacle(profile: TableProfile, table: Table, is_ascii: bool) -> tuple
         row = min((inner.shapes.get(Shape.BROKEN_TEXT, 0) for c in profile.columns for inner in c.walk()), key=_nonzero)
         return f"{f'Row {row:,}' if row else 'A column name'} holds text that is not UTF-8.", _AS_UTF8
     # `json.load` finds the Unicode encodings by itself, unless the file is compressed.
-    finds_encoding = profile.format == "json" and not dialect.gzip
+    finds_encoding = profile.format.loaded_by is LoadedBy.JSON_PATH and not dialect.gzip
     if not (encoding.startswith("utf-8") or (finds_encoding if wide else is_ascii)):
         return f"It is encoded as {encoding}, and mlcroissant reads UTF-8.", _AS_UTF8
-    if profile.format in ("csv", "tsv"):
+    if profile.format.loaded_by is LoadedBy.READ_CSV:
         return _delimited_obstacle(profile, head)
     if dialect.bom and not finds_encoding:
         return "It starts with a byte order mark, which pandas takes for data.", "Save it as UTF-8 without the mark."
-    return _lines_obstacle(profile, head) if profile.format == "jsonl" else ("", "")
+    return _lines_obstacle(profile, head) if profile.format.loaded_by is LoadedBy.READ_JSON_LINES else ("", "")
 
 
 def _nonzero(row: int) -> tuple[bool, int]:

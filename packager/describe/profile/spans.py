@@ -11,6 +11,7 @@ from packager.describe.profile.observer import MOST_COLUMNS, Observer
 from packager.describe.profile.shapes import Shape, is_date_name
 from packager.describe.profile.types import ColumnProfile
 from packager.tables import WHOLE, Span, Table, TableError
+from packager.tables.registry import JSONL
 from packager.workers import Workers
 
 SPAN_BYTES = 16 << 20
@@ -38,7 +39,11 @@ class Observed:
         return [(*inner.members, bool(inner.items), bool(inner.others)) for inner in self.root.walk()]
 
     def observe(self, table: Any, span: Span = WHOLE) -> "Observed":
-        observer, lines, shapes = Observer(table.format), table.format == "jsonl", self.shapes if self.rows else 0
+        observer, lines, shapes = (
+            Observer(table.format.loaded_by),
+            table.format == JSONL,
+            self.shapes if self.rows else 0,
+        )
         for block in table.blocks(span=span):
             if block.count:
                 observer.members(
@@ -80,7 +85,7 @@ def observe_in_spans(opened: Opener, workers: Workers) -> Observed | None:
     """
     try:
         with opened() as table:
-            spans = table.spans(SPAN_BYTES) if table.format == "jsonl" else []
+            spans = table.spans(SPAN_BYTES) if table.format == JSONL else []
         known, width = Observed(), 1
         if len(spans) < 2:
             return None

@@ -8,6 +8,7 @@ from typing import Literal
 from packager.describe.profile import shapes as sets
 from packager.describe.profile.shapes import Shape
 from packager.describe.profile.types import ColumnProfile
+from packager.tables import LoadedBy, TableFormat
 
 Guess = Literal["kept", "integer", "float", "truth", "timestamp"]
 """What pandas has made of the values by the time that mlcroissant casts them."""
@@ -30,7 +31,7 @@ class Trap:
     remedy: str = ""
 
 
-def trap(column: ColumnProfile, table_format: str, data_type: str, *, nested: bool = False) -> Trap | None:
+def trap(column: ColumnProfile, table_format: TableFormat, data_type: str, *, nested: bool = False) -> Trap | None:
     """The worst that happens to a column that is declared as `data_type`, such as `sc:Integer`; None if nothing does.
 
     `nested` says that a `transform.jsonPath` reaches the values inside an object, where pandas guesses nothing.
@@ -39,20 +40,20 @@ def trap(column: ColumnProfile, table_format: str, data_type: str, *, nested: bo
     return min(found, key=lambda item: not item.fails, default=None)
 
 
-def guess(column: ColumnProfile, table_format: str, *, nested: bool = False) -> Guess:
+def guess(column: ColumnProfile, table_format: TableFormat, *, nested: bool = False) -> Guess:
     if column.read_as_dates:
         return "timestamp"
     present = values_of(column, table_format)
     gaps = len(present) < len(column.shapes)
-    if not present or (nested and table_format != "parquet"):
+    if not present or (nested and table_format.loaded_by is not LoadedBy.READ_PARQUET):
         return "kept"
-    if table_format in ("csv", "tsv"):
+    if table_format.loaded_by is LoadedBy.READ_CSV:
         if present <= sets.TRUTHS:
             return "truth"
         if Shape.HUGE_DIGITS in present and present <= sets.SPELT_INTEGERS:
             return "integer"
         numbers = sets.SPELT_NUMBERS
-    elif table_format == "jsonl" and (gaps or present != {Shape.BOOLEAN}):
+    elif table_format.loaded_by is LoadedBy.READ_JSON_LINES and (gaps or present != {Shape.BOOLEAN}):
         numbers = sets.NUMBERS | sets.SPELT_FOR_FLOAT | {Shape.BOOLEAN}
     else:
         numbers = sets.NUMBERS - {Shape.HUGE_INTEGER, Shape.FIXED_POINT}
@@ -63,15 +64,15 @@ def guess(column: ColumnProfile, table_format: str, *, nested: bool = False) -> 
     return "integer" if present <= whole and not gaps and not overflows else "float"
 
 
-def values_of(column: ColumnProfile, table_format: str) -> set[Shape]:
+def values_of(column: ColumnProfile, table_format: TableFormat) -> set[Shape]:
     """The column's shapes, less those that stand for a missing value in this format."""
-    return column.shapes.keys() - (sets.MISSING_IN_CSV if table_format in ("csv", "tsv") else sets.MISSING)
+    return column.shapes.keys() - (sets.MISSING_IN_CSV if table_format.loaded_by is LoadedBy.READ_CSV else sets.MISSING)
 
 
 @dataclass(frozen=True)
 class _Cast:
     column: ColumnProfile
-    format: str
+    format: TableFormat
     guess: Guess
     nested: bool
 
@@ -91,12 +92,12 @@ class _Cast:
             yield Trap(False, row, cause, remedy)
 
 
-def _traps(column: ColumnProfile, table_format: str, name: str, nested: bool) -> Iterator[Trap]:
+def _traps(column: ColumnProfile, table_format: TableFormat, name: str, nested: bool) -> Iterator[Trap]:
     check = next((check for pattern, check in _CHECKS if re.fullmatch(pattern, name)), None)
     if check is None:
         return
     cast = _Cast(column, table_format, guess(column, table_format, nested=nested), nested)
-    if table_format == "json" and not nested:
+    if table_format.loaded_by is LoadedBy.JSON_PATH and not nested:
         yield from cast.fails({Shape.ABSENT}, "some rows lack the key, so the values of different rows would be paired")
     if cast.guess == "timestamp" and check is not _as_date:
         cause = "pandas reads a key with a name such as `date`, `timestamp`, `*_at` or `*_time` as dates"
@@ -118,13 +119,13 @@ def _as_text(cast: _Cast) -> Iterator[Trap]:
     if cast.numeric:
         yield from cast.changes({Shape.ZERO_LED}, "text that spells a number loses its leading zeros", _AS_TEXT)
         exact = {Shape.DIGITS, *_LONG} if cast.guess == "integer" else {Shape.DECIMAL, Shape.WHOLE_DECIMAL}
-        if cast.format == "jsonl":
+        if cast.format.loaded_by is LoadedBy.READ_JSON_LINES:
             exact.discard(Shape.WHOLE_DECIMAL)
         cause = "text that spells a number is respelt, as 7 to 7.0 or 1.10 to 1.1"
         yield from cast.changes(cast.others(exact) & sets.STRINGS, cause, _AS_TEXT)
     if cast.guess == "truth":
         yield from cast.changes({Shape.LOOSE_TRUTH}, "`true` and `false` are respelt as `True` and `False`")
-    if cast.format in ("csv", "tsv"):
+    if cast.format.loaded_by is LoadedBy.READ_CSV:
         cause = "words such as `NA`, `None` and `null` load as missing values"
         yield from cast.changes(
             {Shape.NA_WORD, Shape.NAN_WORD}, cause, "Use another word, or store the table as Parquet."

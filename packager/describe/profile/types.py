@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from packager.describe.profile.shapes import Shape
-from packager.tables import Dialect
+from packager.tables import Dialect, TableFormat
 
 
 @dataclass(slots=True)
@@ -59,8 +59,8 @@ class ColumnProfile:
 @dataclass(frozen=True, slots=True)
 class TableProfile:
     path: str
-    format: str
-    """By content: `csv`, `tsv`, `jsonl`, `json` or `parquet`."""
+    format: TableFormat
+    """By content."""
     rows: int = 0
     columns: tuple[ColumnProfile, ...] = ()
     dialect: Dialect = field(default_factory=Dialect)

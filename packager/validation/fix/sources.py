@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from packager.describe.profile import TableProfile
+from packager.tables.registry import JSON, JSONL
 from packager.validation import media
 from packager.validation.files import Holdings
 from packager.validation.fix.edits import Change, assign
@@ -55,7 +56,7 @@ def profile_sources(outline: Outline, holdings: Holdings, scratch: Path, workers
         kind = media.TABLES.get(media.loaded_as(resource))
         if kind and resource in holdings.files and holdings.files[resource][0].path.is_file():
             file, reading = holdings.files[resource][0], Reading(kind)
-            if kind == "json":
+            if kind == JSON:
                 reading = replace(reading, rows_at=rows_at(fields) or RowsAt((), is_json_array(file.path)))
             names.append(resource.node.id)
             jobs.append((reading, [file], scratch))
@@ -69,15 +70,15 @@ def _survey_or_lines(job: tuple[Reading, Any, Path]) -> TableProfile | None:
     """`datasets` and pandas write JSON Lines under the name `.json`."""
     reading, files, scratch = job
     (survey,) = survey_files(job)
-    if survey.damage and reading.kind == "json":
-        (survey,) = survey_files((Reading("jsonl"), files, scratch))
+    if survey.damage and reading.kind == JSON:
+        (survey,) = survey_files((Reading(JSONL), files, scratch))
     return survey.profile
 
 
 def fix_mistaken_types(outline: Outline, profiles: Profiles) -> Iterator[Change]:
     for name, profile in profiles.items():
-        resource, actual = outline.resource[name], media.MEDIA_TYPES[profile.format]
-        is_certain = profile.format not in ("csv", "tsv") or (len(profile.columns) > 1 and not profile.unloadable)
+        resource, actual = outline.resource[name], profile.format.media_type
+        is_certain = not profile.format.delimiter or (len(profile.columns) > 1 and not profile.unloadable)
         if is_certain and actual != media.loaded_as(resource):
             yield _declare(resource, actual)
 

@@ -1,4 +1,4 @@
-"""The notes in a Parquet footer. Only what pandas and `datasets` need to restore types is written again."""
+"""The notes in an Arrow schema. Only what pandas and `datasets` need to restore types is written again."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence

@@ -66,14 +66,23 @@ def has_dictionary(kind: Any) -> bool:
     return pa.types.is_dictionary(kind) or any(map(has_dictionary, inner))
 
 
-def dictionaries_in(array: Any) -> Iterator[Any]:
-    if pa.types.is_dictionary(array.type):
-        yield array
-    elif pa.types.is_struct(array.type):
+def is_text(kind: Any) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind))
+
+
+def arrays_in(array: Any) -> Iterator[Any]:
+    """The innermost arrays. Those of a list's slice hold the items of the whole list."""
+    if pa.types.is_struct(array.type):
         for child in array.flatten():
-            yield from dictionaries_in(child)
+            yield from arrays_in(child)
     elif _is_list(array.type) or pa.types.is_map(array.type):
-        yield from dictionaries_in(array.values)
+        yield from arrays_in(array.values)
+    else:
+        yield from arrays_in(array.storage) if isinstance(array.type, pa.BaseExtensionType) else [array]
+
+
+def dictionaries_in(array: Any) -> Iterator[Any]:
+    return (inner for inner in arrays_in(array) if pa.types.is_dictionary(inner.type))
 
 
 def rebuilt(array: Any, wanted: Sequence[str]) -> Any:

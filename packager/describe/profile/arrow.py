@@ -90,7 +90,7 @@ def _observe(column: ColumnProfile, array: Any, row_of: RowOf) -> None:
     elif any(test(kind) for test in _STRINGS):
         if Shape.TEXT not in column.shapes:
             words = pc.unique(array.cast(pa.large_string()).drop_null()).to_pylist()
-            Observer("parquet").texts(
+            Observer(None).texts(
                 column, words, lambda index: row_of(_first(pc.equal(array.cast(pa.large_string()), words[index])))
             )
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
@@ -109,7 +109,7 @@ def _observe_numbers(column: ColumnProfile, array: Any, row_of: RowOf) -> None:
     else:
         masks = [array.is_valid(), *(pc.equal(array, end) for end in pc.min_max(array).values())]
     indexes = sorted({_first(mask) for mask in masks} - {-1})
-    Observer("parquet").values(column, array.take(indexes).to_pylist(), lambda index: row_of(indexes[index]))
+    Observer(None).values(column, array.take(indexes).to_pylist(), lambda index: row_of(indexes[index]))
 
 
 def _first(mask: Any) -> int:

@@ -1,0 +1,91 @@
+"""Every table format. The filter, the tracer, the profiler and the gate know of one only what its entry says."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class LoadedBy(StrEnum):
+    """How mlcroissant reads a format, which decides what becomes of its values."""
+
+    READ_CSV = auto()
+    READ_JSON_LINES = auto()
+    JSON_PATH = auto()
+    READ_PARQUET = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class TableFormat:
+    name: str
+    endings: tuple[str, ...]
+    reader: str
+    """`module:name` of what makes a `Table` from a `Source`. It is imported at first use."""
+    media_type: str
+    """Spelt as mlcroissant matches it, which is not always the registered form."""
+    filterable: bool
+    """Its `Table` can write it again without some rows and columns."""
+    loaded_by: LoadedBy | None
+    """None if mlcroissant cannot load it, so that it gets no record set."""
+    is_text: bool = False
+    """It has an encoding, and its name may end in `.gz` too."""
+    delimiter: str = ""
+    """The usual one, for a format whose cells are all text."""
+    always_table: bool = True
+    """False where settings and documents have the same ending."""
+
+
+CSV = TableFormat(
+    "csv",
+    (".csv",),
+    "packager.tables.delimited:DelimitedTable",
+    "text/csv",
+    filterable=True,
+    loaded_by=LoadedBy.READ_CSV,
+    is_text=True,
+    delimiter=",",
+)
+TSV = TableFormat(
+    "tsv",
+    (".tsv", ".tab"),
+    "packager.tables.delimited:DelimitedTable",
+    "text/tab-separated-values",
+    filterable=True,
+    loaded_by=LoadedBy.READ_CSV,
+    is_text=True,
+    delimiter="\t",
+)
+JSONL = TableFormat(
+    "jsonl",
+    (".jsonl", ".ndjson", ".jsonlines"),
+    "packager.tables.jsonrows:json_table",
+    "application/jsonlines",
+    filterable=True,
+    loaded_by=LoadedBy.READ_JSON_LINES,
+    is_text=True,
+)
+JSON = TableFormat(
+    "json",
+    (".json",),
+    "packager.tables.jsonrows:json_table",
+    "application/json",
+    filterable=True,
+    loaded_by=LoadedBy.JSON_PATH,
+    is_text=True,
+    always_table=False,
+)
+PARQUET = TableFormat(
+    "parquet",
+    (".parquet", ".pq", ".parq", ".parquet.gzip"),  # pandas' manual uses the last for gzip pages
+    "packager.tables.parquet:ParquetTable",
+    "application/x-parquet",
+    filterable=True,
+    loaded_by=LoadedBy.READ_PARQUET,
+)
+
+FORMATS = [CSV, TSV, JSONL, JSON, PARQUET]
+
+
+def table_format(path: str) -> TableFormat | None:
+    """The format that a name promises."""
+    name = path.lower()
+    unpacked = name.removesuffix(".gz")
+    return next((entry for entry in FORMATS if (unpacked if entry.is_text else name).endswith(entry.endings)), None)
