@@ -4,7 +4,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: bundle test lint docs bench fuzz constraints
 
+# Whoever installs this commit gets its scripts, so later versions must know them.
 bundle: .venv/installed
+	$(BIN)/python -m tests.benchmark.releasing
 	$(BIN)/packager build
 
 test: lint

@@ -44,13 +44,13 @@ def describe_benchmark(project: Project, plan: Plan, staged_root: Path, workers:
     if not _is_benchmark(project):
         return Benchmark()
     from packager.benchmark import documents
-    from packager.benchmark.lock import kept_evidence
+    from packager.benchmark.lock import kept_results
     from packager.benchmark.suite import Suite
 
     suite = Suite.of(project)
     if not suite.inputs.absent:
         suite.count_splits()
-        suite.evidence = suite.contract and kept_evidence(project, suite.contract, suite.inputs)
+        suite.measured = kept_results(project, suite.contract, suite.inputs) if suite.contract else None
         if not suite.scored:
             suite.score(workers)
     files = list(suite.files(staged_root))

@@ -17,12 +17,16 @@ from packager.benchmark.lock import (
     changes,
     current_lock,
     frozen_document,
+    frozen_results,
     lost_inputs,
     read_lock,
+    results_digest,
     shipped_changes,
 )
 from packager.benchmark.scripts import check_claims, contract_files, score_contract
 from packager.benchmark.suite import Suite
+from packager.benchmark.versions import Hashes, closest_hashes, own_hashes
+from packager.core.hashing import file_digest
 from packager.findings import Finding, finding
 from packager.patterns import excluding, including
 from packager.registry.contract import Contract
@@ -34,7 +38,9 @@ Json = dict[str, Any]
 
 
 def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:
-    suite = Suite.of(project)
+    shipped = {path: file_digest(root / path) for path in own_hashes() if (root / path).is_file()}
+    scripts = closest_hashes(shipped)
+    suite = Suite.of(project, scripts)
     findings = list(branch_findings(project, project.branches, suite.inputs)) if project.branches else []
     absent = list(suite.inputs.absent)
     frozen = read_lock(project) if suite.contract else None
@@ -56,14 +62,14 @@ def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:
             findings += _adopt_frozen(suite, frozen, root)
     else:
         suite.count_splits()
-        # Scoring again would give the frozen bytes, so a bundle that holds them is spared the time.
-        suite.evidence = _frozen_file(suite, frozen, root, "bootstrap_inputs") if frozen and unchanged else None
+        # Scoring again would give the frozen results, so a bundle that holds them is spared the time.
+        suite.measured = _shipped_results(suite, frozen, root) if frozen and unchanged else None
         if not suite.scored:
             suite.score(Workers())
         if frozen and unchanged:
             findings += _derived_changes(suite, frozen)
 
-    findings += [*_mismatches(suite, root), *_document_findings(suite, root)]
+    findings += [*_mismatches(suite, root, scripts), *_document_findings(suite, root)]
     if project.contract and suite.contract:
         findings += _example_findings(project.contract, suite.contract, root)
         findings += _claim_findings(suite, project.contract, suite.contract, root)
@@ -79,15 +85,21 @@ def _without_data(count: int, frozen: Lock | None) -> Finding:
     return finding("contract.without_data", paths.LOCK if frozen else "registries", message)
 
 
-def _frozen_file(suite: Suite, frozen: Lock, root: Path, key: str) -> Json | None:
-    path = paths.contract_companions(suite.project).get(key)
-    return frozen_document(frozen, path, root / path) if path else None
+def _results_path(suite: Suite) -> str:
+    return paths.contract_companions(suite.project).get("bootstrap_inputs", "")
+
+
+def _shipped_results(suite: Suite, frozen: Lock, root: Path) -> list[Json] | None:
+    return frozen_results(frozen, root / path) if (path := _results_path(suite)) else None
 
 
 def _adopt_frozen(suite: Suite, frozen: Lock, root: Path) -> Iterator[Finding]:
-    suite.evidence = _frozen_file(suite, frozen, root, "bootstrap_inputs")
-    suite.summary = _frozen_file(suite, frozen, root, "summary")
-    for path in sorted(frozen.derived.keys() - {file.path for file in suite.derived()}):
+    suite.measured = _shipped_results(suite, frozen, root)
+    counts = paths.suite_summary(suite.project)
+    suite.summary = frozen_document(frozen, counts, root / counts)
+    unmatched = [] if suite.scored else [_results_path(suite)]
+    unmatched += [counts] if suite.project.splits and not suite.summary else []
+    for path in unmatched:
         yield finding("contract.mismatch", path, "The bundle's copy is absent, or is not the file that was frozen.")
     if suite.summary and suite.project.splits:
         declared = [(split.id, split.role, list(split.sources)) for split in suite.project.splits.splits]
@@ -98,16 +110,23 @@ def _adopt_frozen(suite: Suite, frozen: Lock, root: Path) -> Iterator[Finding]:
 
 
 def _derived_changes(suite: Suite, frozen: Lock) -> Iterator[Finding]:
-    for file in suite.derived():
+    message = "The registries now give other counts or results than those that were frozen."
+    for file in suite.counts():
         if hashlib.sha256(file.data).hexdigest() != frozen.derived.get(file.path):
-            message = "The registries now give other counts or results than those that were frozen."
             yield finding("contract.changed", file.path, message)
+    if suite.measured and results_digest(suite.measured) != frozen.results:
+        yield finding("contract.changed", _results_path(suite), message)
 
 
-def _mismatches(suite: Suite, root: Path) -> Iterator[Finding]:
+def _mismatches(suite: Suite, root: Path, scripts: Hashes) -> Iterator[Finding]:
+    own = own_hashes()
     for file in suite.files(root):
         if not (root / file.path).is_file():
             yield finding("contract.mismatch", file.path, "The bundle lacks this generated file.")
+        elif scripts.get(file.path) != own.get(file.path):
+            if file_digest(root / file.path) != scripts[file.path]:
+                message = "The bundle's other scripts are an earlier packager's, and this one is not as that wrote it."
+                yield finding("contract.mismatch", file.path, message)
         elif (found := (root / file.path).read_bytes()) != file.data:
             location, detail = first_difference(file.path, file.data, found)
             message = f"The file is not what the registries and the rows give. {detail}"

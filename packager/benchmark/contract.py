@@ -1,6 +1,5 @@
 """The contract and the claims as they ship. They follow from the registries alone, and name no private file."""
 
-import hashlib
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -10,12 +9,12 @@ from msgspec.structs import asdict, fields
 
 from packager.benchmark import paths
 from packager.benchmark.inputs import prediction_patterns, systems_of, withholding_assets
-from packager.benchmark.scripts import EVALUATOR, contract_files
+from packager.benchmark.scripts import CLAIMS_SCRIPT, contract_files
+from packager.benchmark.versions import Hashes
 from packager.findings import Finding
 from packager.registry.contract import Contract, Evaluation, unknown
 from packager.registry.metrics import KINDS, Metric, fields_of, parameters_of
 from packager.registry.project import Project
-from packager.templating import reviewer_script
 
 Json = dict[str, Any]
 
@@ -26,7 +25,7 @@ def sealed(document: Json) -> Json:
     return {**plain, "digest": contract_files.digest_of(plain)}
 
 
-def public_contract(project: Project, contract: Contract) -> Json:
+def public_contract(project: Project, contract: Contract, scripts: Hashes) -> Json:
     return sealed(
         {
             "format": 1,
@@ -45,7 +44,7 @@ def public_contract(project: Project, contract: Contract) -> Json:
             "comparisons": contract.comparisons,
             "evaluations": [_evaluation(project, contract, evaluation) for evaluation in contract.evaluations],
             "files": paths.contract_companions(project),
-            "evaluator": {f"scripts/{name}": hashlib.sha256(reviewer_script(name)).hexdigest() for name in EVALUATOR},
+            "evaluator": {path: digest for path, digest in scripts.items() if path != f"scripts/{CLAIMS_SCRIPT}"},
         }
     )
 

@@ -38,7 +38,7 @@ _STEPS = 10**12
 
 def measure_results(
     project: Project, contract: Contract, public: Json, inputs: Inputs, workers: Workers
-) -> tuple[Json | None, list[Finding]]:
+) -> tuple[list[Json] | None, list[Finding]]:
     """The bootstrap's inputs, if every evaluation could be scored, and what is wrong."""
 
     def size(index: int) -> int:
@@ -52,8 +52,7 @@ def measure_results(
     outcomes = list(workers.map(task, range(len(contract.evaluations)), label="Resampling", size=size))
     if findings := [outcome for outcome in outcomes if isinstance(outcome, Finding)]:
         return None, findings
-    results = [result for outcome in outcomes if isinstance(outcome, list) for result in outcome]
-    return {"format": 1, "contract": public["digest"], "results": results}, []
+    return [result for outcome in outcomes if isinstance(outcome, list) for result in outcome], []
 
 
 @dataclass(frozen=True)

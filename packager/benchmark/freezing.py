@@ -1,13 +1,21 @@
 """`packager freeze`."""
 
 import hashlib
+import json
 
 from msgspec.structs import replace
 
 from packager.benchmark import paths
 from packager.benchmark.branches import branch_findings
-from packager.benchmark.lock import changes, current_lock, lost_inputs, read_lock, verbatim_inputs, write_lock
-from packager.benchmark.scripts import contract_files
+from packager.benchmark.lock import (
+    changes,
+    current_lock,
+    lost_inputs,
+    read_lock,
+    results_digest,
+    verbatim_inputs,
+    write_lock,
+)
 from packager.benchmark.suite import Suite
 from packager.findings import has_errors, refusal
 from packager.gate.waivers import waived
@@ -32,14 +40,11 @@ def freeze_contract(project: Project, workers: Workers) -> Report:
     findings = waived(suite.findings, [(project.policy.waivers, project.places["policy"])], idle=("",))
     if has_errors(findings):
         return Report(findings, notes=("Nothing was frozen.",))
-    derived = {file.path: hashlib.sha256(file.data).hexdigest() for file in suite.derived()}
-    # The evidence names its contract, so the figures get a digest of their own, by which two freezes are compared.
-    figures = contract_files.digest_of({"results": suite.evidence and suite.evidence["results"]})
+    derived = {file.path: hashlib.sha256(file.data).hexdigest() for file in suite.counts()}
+    figures = results_digest(suite.measured)
     verbatim = verbatim_inputs(project, suite.inputs)
     write_lock(project, replace(now, derived=derived, results=figures, verbatim=verbatim))
-    for file in suite.derived():
-        if file.path == suite.contract["files"].get("bootstrap_inputs"):
-            (project.private_folder() / paths.KEPT).write_bytes(file.data)
+    (project.private_folder() / paths.KEPT).write_text(json.dumps({"results": suite.measured}), "utf-8")
     notes = [f"Froze the contract, the evaluator and {counted(len(now.inputs), 'input')} in {paths.LOCK}."]
     if before:
         notes += [f"Since the last freeze, {item.path}: {item.message}" for item in changes(project, before, now)]

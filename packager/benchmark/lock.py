@@ -5,6 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from packager.benchmark import paths
 from packager.benchmark.differences import first_difference
 from packager.benchmark.inputs import Inputs, normal, source_file, target_patterns
 from packager.benchmark.scripts import contract_files
+from packager.benchmark.versions import VERSION, version_of
 from packager.core.hashing import file_digest
 from packager.findings import Finding, finding, refusal
 from packager.plan import make_plan
@@ -25,13 +27,14 @@ Json = dict[str, Any]
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    format: Literal[1]
+    format: Literal[1, 2]
     contract: dict[str, str]
     """A digest for each part of the contract, so that a change can be named."""
-    evaluator: dict[str, str]
+    evaluator: int | dict[str, str]
+    """Its version. Format 1 has the hashes of its scripts instead."""
     inputs: dict[str, str]
     derived: dict[str, str]
-    """The generated files that only the private rows can give. With these, the gate needs no data."""
+    """The file of counts, which only the private rows can give. With it and `results`, the gate needs no data."""
     results: str
     verbatim: list[str]
     """The inputs that ship byte for byte."""
@@ -50,9 +53,9 @@ def current_lock(contract: Json, inputs: Inputs) -> Lock:
         parts[f"evaluations.{evaluation.id}.files"] = [[(p, project.encoding_of(p)) for p in role] for role in roles]
     parts |= {f"bootstrap.{key}": value for key, value in parts.pop("bootstrap").items()}
     return Lock(
-        format=1,
+        format=2,
         contract={key: contract_files.digest_of({"part": value}) for key, value in parts.items()},
-        evaluator=contract["evaluator"],
+        evaluator=VERSION,
         inputs={normal(path): file_digest(source_file(project, path)) for path in sorted(inputs.paths)},
         derived={},
         results="",
@@ -89,12 +92,26 @@ def frozen_document(frozen: Lock, path: str, file: Path) -> Json | None:
     return dict(json.loads(data)) if hashlib.sha256(data).hexdigest() == frozen.derived.get(path) else None
 
 
-def kept_evidence(project: Project, contract: Json, inputs: Inputs) -> Json | None:
+def results_digest(results: list[Json] | None) -> str:
+    """Of the figures alone: the file that holds them also names a contract, and so the bytes of its scripts."""
+    return contract_files.digest_of({"results": results})
+
+
+def frozen_results(frozen: Lock, file: Path) -> list[Json] | None:
+    """The results that `file` holds, if they are the frozen ones."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        results: list[Json] = json.loads(file.read_bytes() if file.is_file() else b"")["results"]
+        if results_digest(results) == frozen.results:
+            return results
+    return None
+
+
+def kept_results(project: Project, contract: Json, inputs: Inputs) -> list[Json] | None:
     """The results that `freeze` computed, while nothing that they follow from has changed."""
-    frozen, path = read_lock(project), contract["files"].get("bootstrap_inputs")
-    if frozen is None or path is None or any(changes(project, frozen, now := current_lock(contract, inputs))):
+    frozen = read_lock(project)
+    if frozen is None or any(changes(project, frozen, now := current_lock(contract, inputs))):
         return None
-    return frozen_document(frozen, path, project.private_folder() / paths.KEPT) if now.inputs == frozen.inputs else None
+    return frozen_results(frozen, project.private_folder() / paths.KEPT) if now.inputs == frozen.inputs else None
 
 
 def write_lock(project: Project, lock: Lock) -> None:
@@ -110,11 +127,12 @@ def changes(project: Project, frozen: Lock, now: Lock) -> Iterator[Finding]:
             message = f"The contract's `{part}` changed after it was frozen."
             key = ("bootstrap", part.partition(".")[2]) if part.startswith("bootstrap.") else (part.partition(".")[0],)
             yield project.places["contract"].fault("contract.changed", key, message)
-    for script in frozen.evaluator | now.evaluator:
-        if frozen.evaluator.get(script) != now.evaluator.get(script):
-            message = "The contract was frozen with another version of packager, in which this script differed."
-            remedy = "Run `packager freeze`, which says whether any result changes, or go back to that version."
-            yield finding("contract.changed", script, message, remedy=remedy)
+    version = frozen.evaluator if isinstance(frozen.evaluator, int) else version_of(frozen.evaluator)
+    if version != now.evaluator:
+        then = f"version {version} of the evaluator" if version else "an unknown evaluator"
+        message = f"The contract was frozen with {then}, and this packager has version {now.evaluator}."
+        remedy = "Run `packager freeze`, which says whether any result changes, or go back to the earlier packager."
+        yield finding("contract.changed", paths.LOCK, message, remedy=remedy)
     for path, digest in now.inputs.items():
         if frozen.inputs.get(path) != digest:
             how = "changed" if path in frozen.inputs else "was added"

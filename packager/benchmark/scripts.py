@@ -1,6 +1,6 @@
 """Our own reviewer scripts, imported from templates/, so that the build, the gate and the reviewer share one evaluator.
 
-A bundle's copy of them is only ever compared with these bytes; it is never run.
+A bundle's copy of them is only ever hashed and compared; it is never run.
 """
 
 import importlib.util
@@ -11,20 +11,21 @@ from typing import TYPE_CHECKING
 from packager.templating import template_folder
 
 __all__ = [
-    "CLAIMS_SCRIPT", "EVALUATOR", "check_claims", "contract_bootstrap", "contract_files", "contract_metrics",
+    "CLAIMS_SCRIPT", "SCRIPTS", "check_claims", "contract_bootstrap", "contract_files", "contract_metrics",
     "contract_rows", "recompute_bootstrap", "score_contract",
 ]  # fmt: skip
 
+CLAIMS_SCRIPT = "check_claims.py"
 # In the order in which they import each other.
-EVALUATOR = {
+SCRIPTS = {
     "contract_files.py": "Reads tables and the contract, for the other scripts",
     "contract_metrics.py": "The metrics",
     "contract_rows.py": "Joins predictions to targets and applies the schemas",
     "contract_bootstrap.py": "The paired bootstrap and the result tables",
     "score_contract.py": "Scores predictions under the contract",
     "recompute_bootstrap.py": "Recomputes the result tables and compares them",
+    CLAIMS_SCRIPT: "Checks the documents' numbers and rankings",
 }
-CLAIMS_SCRIPT = "check_claims.py"
 
 
 def _imported(files: tuple[str, ...]) -> dict[str, ModuleType]:
@@ -55,4 +56,4 @@ if TYPE_CHECKING:
     import recompute_bootstrap
     import score_contract
 else:
-    globals().update(_imported((*EVALUATOR, CLAIMS_SCRIPT)))
+    globals().update(_imported(tuple(SCRIPTS)))

@@ -15,8 +15,9 @@ from packager.benchmark.branches import branch_registry
 from packager.benchmark.contract import public_claims, public_contract, reference_faults, sealed
 from packager.benchmark.evidence import measure_results
 from packager.benchmark.inputs import Inputs, Unusable, find_inputs
-from packager.benchmark.scripts import CLAIMS_SCRIPT, EVALUATOR, contract_bootstrap
+from packager.benchmark.scripts import SCRIPTS, contract_bootstrap
 from packager.benchmark.splits import measure_splits, split_registry
+from packager.benchmark.versions import Hashes, own_hashes
 from packager.describe.generated import Generated
 from packager.findings import Finding, Refusal
 from packager.registry.project import Project
@@ -37,7 +38,7 @@ def generated_paths(project: Project) -> list[str]:
     reserved += [paths.SPLIT_REGISTRY] if project.splits else []
     reserved += [paths.BRANCH_REGISTRY] if project.branches else []
     if project.contract:
-        reserved += [project.contract.path, *(f"scripts/{name}" for name in (*EVALUATOR, CLAIMS_SCRIPT))]
+        reserved += [project.contract.path, *(f"scripts/{name}" for name in SCRIPTS)]
     return reserved
 
 
@@ -48,16 +49,16 @@ class Suite:
     contract: Json | None
     summary: Json | None = None
     """None without splits, or until they are counted."""
-    evidence: Json | None = None
-    """The bootstrap's inputs. None without evaluations, or until they are scored."""
+    measured: list[Json] | None = None
+    """The bootstrap's inputs for each evaluation and metric. None without evaluations, or until they are scored."""
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod
-    def of(cls, project: Project) -> "Suite":
-        """Raises `Refusal` if the registries do not fit each other."""
+    def of(cls, project: Project, scripts: Hashes | None = None) -> "Suite":
+        """Raises `Refusal` if the registries do not fit each other. The contract names `scripts`, or our own."""
         if faults := list(reference_faults(project)):
             raise Refusal(faults)
-        contract = public_contract(project, project.contract) if project.contract else None
+        contract = public_contract(project, project.contract, scripts or own_hashes()) if project.contract else None
         return cls(project, find_inputs(project), contract)
 
     def count_splits(self) -> None:
@@ -68,35 +69,33 @@ class Suite:
 
     def score(self, workers: Workers) -> None:
         if self.project.contract and self.contract and self.project.contract.evaluations:
-            evidence, findings = measure_results(
+            self.measured, findings = measure_results(
                 self.project, self.project.contract, self.contract, self.inputs, workers
             )
-            self.evidence = evidence and sealed(evidence)
             self.findings += findings
 
     @property
     def scored(self) -> bool:
-        return self.evidence is not None or not (self.contract and self.contract["evaluations"])
+        return self.measured is not None or not (self.contract and self.contract["evaluations"])
 
     @cached_property
     def results(self) -> "list[contract_bootstrap.Result]":
-        if self.contract is None or self.evidence is None:
+        if self.contract is None or self.measured is None:
             return []
-        return [contract_bootstrap.Result(self.contract, entry) for entry in self.evidence["results"]]
+        return [contract_bootstrap.Result(self.contract, entry) for entry in self.measured]
 
-    def derived(self) -> list[Generated]:
-        """The files that only the private rows can give."""
-        files = paths.contract_companions(self.project)
-        documents = (
-            ("summary", self.summary, "Each split's rows and sources, counted before any row was withheld"),
-            ("bootstrap_inputs", self.evidence, "Outcome counts and replicate values, with no id or row order"),
-        )
-        return [Generated(files[key], _json(document), about) for key, document, about in documents if document]
+    def counts(self) -> list[Generated]:
+        about = "Each split's rows and sources, counted before any row was withheld"
+        return [Generated(paths.suite_summary(self.project), _json(self.summary), about)] if self.summary else []
 
     def files(self, root: Path) -> Iterator[Generated]:
         """Every file that can be written from what was measured. `root` holds the payload."""
         project = self.project
-        yield from self.derived()
+        yield from self.counts()
+        if self.contract and self.measured:
+            evidence = sealed({"format": 1, "contract": self.contract["digest"], "results": self.measured})
+            about = "Outcome counts and replicate values, with no id or row order"
+            yield Generated(self.contract["files"]["bootstrap_inputs"], _json(evidence), about)
         if project.splits and self.summary:
             try:
                 generated = {*layout.GENERATED, *generated_paths(project)}
@@ -112,8 +111,7 @@ class Suite:
             yield Generated(project.contract.path, _json(self.contract), "The evaluation contract and its metrics")
             about = "The numbers and rankings that are checked, and what each must agree with"
             yield Generated(files["claims"], _json(public_claims(project.contract)), about)
-            scripts = {**EVALUATOR, CLAIMS_SCRIPT: "Checks the documents' numbers and rankings"}
-            yield from (Generated(f"scripts/{name}", reviewer_script(name), about) for name, about in scripts.items())
+            yield from (Generated(f"scripts/{name}", reviewer_script(name), about) for name, about in SCRIPTS.items())
             tables = contract_bootstrap.tables_of(self.contract, self.results)
             for key, about in _TABLES.items():
                 if files.get(key) in tables:

@@ -105,7 +105,7 @@ def test_a_file_taken_out_of_the_bundle_is_named(frozen):
         (lambda b: b.write("data/more.csv", "a\n1\n"), "data/more.csv"),
         (lambda b: b.edit("contract", inputs=None), "data/counts.csv"),
         (lambda b: b.edit("splits", group_column="answer"), "eval/suite_summary.json"),
-        (lambda b: replace_in(b.root / "registries/contract.lock", 'rows.py": "', 'rows.py": "0'), "contract_rows.py"),
+        (lambda b: replace_in(b.root / "registries/contract.lock", '"evaluator": ', '"evaluator": 9'), "version 9"),
     ],
 )
 def test_a_change_after_freezing_fails_until_it_is_frozen_again(frozen, change, named):

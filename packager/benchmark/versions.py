@@ -1,0 +1,44 @@
+"""The evaluator's version, and the scripts that were released under each.
+
+The version stands for what the evaluator computes, and golden vectors hold it. The scripts' bytes may change under it.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from packager.benchmark.scripts import SCRIPTS
+from packager.templating import reviewer_script
+
+VERSION = 1
+RELEASES = Path(__file__).with_name("releases.json")
+"""Append only: bundles and locks that name an entry's scripts are in use."""
+
+Hashes = Mapping[str, str]
+"""Each script's SHA-256, by its path in a bundle."""
+
+
+class Release(msgspec.Struct, frozen=True):
+    version: int
+    scripts: dict[str, str]
+
+
+def releases() -> list[Release]:
+    return msgspec.json.decode(RELEASES.read_bytes(), type=list[Release])
+
+
+def own_hashes() -> dict[str, str]:
+    return {f"scripts/{name}": hashlib.sha256(reviewer_script(name)).hexdigest() for name in SCRIPTS}
+
+
+def version_of(scripts: Hashes) -> int | None:
+    """The version under which these scripts were released together."""
+    return next((entry.version for entry in releases() if scripts and scripts.items() <= entry.scripts.items()), None)
+
+
+def closest_hashes(found: Hashes) -> Hashes:
+    """Of this version's sets of scripts, the one that most of `found` belong to, so that only the others are blamed."""
+    known = [own_hashes(), *(entry.scripts for entry in releases() if entry.version == VERSION)]
+    return max(known, key=lambda scripts: len(scripts.items() & found.items()))

@@ -1,0 +1,126 @@
+"""The evaluator's scripts can be edited, what they compute cannot, and a bundle's copy cannot be tampered with."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from packager.benchmark import check_benchmark, lock, versions
+from packager.benchmark.scripts import SCRIPTS
+from packager.registry.load import load_project
+from packager.registry.metrics import KINDS
+from tests.benchmark.bench import run_script
+from tests.benchmark.golden.answers import QUESTIONS, VECTORS, recorded
+from tests.compatibility.interface import BUNDLE, HERE
+from tests.support import digests, rules
+
+ROOT = Path(__file__).parents[2]
+ADVICE = "If the change is meant, raise VERSION. Then, or for a new vector: python -m tests.benchmark.golden.answers"
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_the_evaluator_gives_the_answers_of_its_version(name, tmp_path):
+    assert QUESTIONS[name](tmp_path) == recorded().get(name), ADVICE
+
+
+def test_every_kind_and_parameter_has_a_vector_and_no_vector_is_gone():
+    metrics = [metric for case in VECTORS["scoring"].values() for metric in case["metrics"]]
+    assert {metric["kind"] for metric in metrics} == KINDS.keys()
+    parameters = {name for metric in metrics for name in metric.get("parameters", ())}
+    assert parameters == {name for kind in KINDS.values() for name in kind.defaults}
+    assert recorded().keys() == QUESTIONS.keys()
+
+
+def test_the_first_scripts_and_todays_are_among_the_released():
+    first = {path: digest for path, digest in digests(BUNDLE).items() if path in versions.own_hashes()}
+    assert versions.releases()[0] == versions.Release(1, first)
+    assert versions.Release(versions.VERSION, versions.own_hashes()) in versions.releases(), "run `make bundle`"
+
+
+@pytest.fixture
+def released(tmp_path):
+    """Copies of the first release's project, with its lock, and of its bundle."""
+    return shutil.copytree(HERE / "format-1/project", tmp_path / "first"), shutil.copytree(BUNDLE, tmp_path / "old")
+
+
+def append_comment(script):
+    script.write_bytes(script.read_bytes() + b"# An afterthought.\n")
+
+
+def test_an_edited_comment_fails_no_lock_and_no_bundle(released, bench, tmp_path):
+    project, old = released
+    assert bench.freeze().ok
+    for folder in ("packager", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / "edited" / folder)
+    for name in SCRIPTS:
+        append_comment(tmp_path / "edited/templates/scripts" / name)
+
+    def findings(*arguments):
+        command = [sys.executable, "-m", "packager", *arguments, "--format", "json"]
+        done = subprocess.run(command, cwd=tmp_path / "edited", capture_output=True)
+        found = json.loads(done.stdout)["findings"]
+        return done.returncode, [item["rule"] for item in found if item["severity"] != "waived"]
+
+    assert findings("check", old, "--project", project) == (0, [])
+    for root in (project, bench.root):
+        assert findings("build", root, "--out", tmp_path / "new") == (0, [])
+        assert (tmp_path / "new/scripts/contract_rows.py").read_bytes().endswith(b"# An afterthought.\n")
+        assert run_script(tmp_path / "new", "recompute_bootstrap.py")[0] == 0
+
+
+@pytest.fixture(params=["as released", "edited since"])
+def own_scripts(request, monkeypatch):
+    if request.param == "edited since":
+        read = versions.reviewer_script
+        for module in ("versions", "suite"):
+            monkeypatch.setattr(f"packager.benchmark.{module}.reviewer_script", lambda name: read(name) + b"# New.\n")
+
+
+def test_a_released_bundle_passes_without_the_data_too(released, own_scripts):
+    project, bundle = released
+    shutil.rmtree(project / "private")
+    assert rules(check_benchmark(load_project(project), bundle, without_data=True)) == ["contract.without_data"]
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.parametrize("tamper", [append_comment, Path.unlink])
+def test_a_tampered_script_fails_and_is_the_only_one_blamed(released, own_scripts, name, tamper):
+    project, bundle = released
+    tamper(bundle / "scripts" / name)
+    found = [(item.rule, item.path) for item in check_benchmark(load_project(project), bundle)]
+    assert found == [("contract.mismatch", f"scripts/{name}")]
+
+
+def test_scripts_of_two_releases_do_not_pass_together(released, monkeypatch):
+    project, bundle = released
+    later = {path: digest[::-1] for path, digest in versions.own_hashes().items()}
+    append_comment(bundle / "scripts/check_claims.py")
+    later["scripts/check_claims.py"] = digests(bundle)["scripts/check_claims.py"]
+    known = [*versions.releases(), versions.Release(versions.VERSION, later)]
+    monkeypatch.setattr(versions, "releases", lambda: known)
+    assert [item.path for item in check_benchmark(load_project(project), bundle)] == ["scripts/check_claims.py"]
+
+
+def test_a_new_version_needs_a_new_freeze(released, monkeypatch):
+    project, bundle = released
+    monkeypatch.setattr(lock, "VERSION", versions.VERSION + 1)
+    (fault,) = check_benchmark(load_project(project), bundle)
+    assert (fault.rule, "frozen with version 1 " in fault.message) == ("contract.changed", True)
+
+
+def test_a_lock_of_scripts_that_were_never_released_needs_a_new_freeze(released):
+    project, bundle = released
+    file = project / "registries/contract.lock"
+    file.write_bytes(file.read_bytes().replace(b'rows.py": "', b'rows.py": "0'))
+    (fault,) = check_benchmark(load_project(project), bundle)
+    assert (fault.rule, "an unknown evaluator" in fault.message) == ("contract.changed", True)
+
+
+def test_a_new_lock_holds_the_version_and_no_script(bench):
+    bench.freeze()
+    written = (bench.root / "registries/contract.lock").read_text("utf-8")
+    assert json.loads(written)["evaluator"] == versions.VERSION
+    assert "scripts/" not in written
