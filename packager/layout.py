@@ -11,6 +11,7 @@ RAI_METADATA = "metadata/rai_metadata.json"
 SMOKE_TEST = "scripts/smoke_test.py"
 IDENTITY_SCRIPT = "scripts/scan_identity.py"
 MANIFEST = "MANIFEST.json"
+SAMPLE_METHOD = "metadata/sample.json"
 CHECKSUMS = "SHA256SUMS.txt"
 
 GENERATED = (

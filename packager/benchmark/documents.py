@@ -8,7 +8,7 @@ from packager.benchmark import paths
 from packager.benchmark.contract import public_claims
 from packager.benchmark.scripts import CLAIMS_SCRIPT, check_claims, contract_files
 from packager.benchmark.suite import Suite
-from packager.describe.documents.markdown import code, line, paragraphs
+from packager.core.markdown import code, line, paragraphs
 from packager.wording import counted, listed
 
 Json = dict[str, Any]

@@ -1,4 +1,4 @@
-"""Licences by SPDX id, with the id that each host uses for them."""
+"""Licences by SPDX id, with the id that a dataset card uses for them."""
 
 from functools import cache
 
@@ -10,7 +10,6 @@ class License(Entry, frozen=True):
     url: str = ""
     spdx: str = ""
     huggingface: str = "other"
-    kaggle: str = "other"
 
 
 @cache

@@ -6,7 +6,6 @@ from pathlib import Path
 from packager import layout
 from packager.benchmark import describe_benchmark
 from packager.cache import Cache
-from packager.catalog.hosts import hosts
 from packager.core.hashing import FileEntry, entry_of
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
@@ -16,6 +15,7 @@ from packager.describe.generated import Generated, json_bytes
 from packager.describe.profile import profile_tables
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
+from packager.hosts import HOSTS
 from packager.plan import Plan
 from packager.registry.project import Project
 from packager.stage import Staged
@@ -53,7 +53,7 @@ def describe_bundle(
     documents = (layout.CARD, layout.REVIEW_GUIDE, layout.CHECKLIST, layout.LICENSE)
     files += [entry_of(path, (root / path).read_bytes()) for path in documents]
     files += _written(root, [Generated(layout.CROISSANT, json_bytes(description.document), "")])
-    attributes = git_attributes(files, hosts()[project.release.host].large_file_bytes)
+    attributes = git_attributes(files, HOSTS[project.release.host].large_file_bytes)
     return files + _written(root, [Generated(layout.GIT_ATTRIBUTES, attributes, "")]), findings
 
 

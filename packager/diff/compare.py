@@ -13,8 +13,8 @@ from packager import layout
 from packager.core.hashing import FileEntry, digest_files, whole
 from packager.core.listing import listing
 from packager.describe.profile import ColumnProfile, profile_table
-from packager.export.names import HOST_METADATA
 from packager.findings import Finding, Refusal, Severity, finding, refusal
+from packager.hosts import METADATA_FILES
 from packager.options import Options
 from packager.registry.limits import Limits
 from packager.report import Report
@@ -27,7 +27,7 @@ Change = dict[str, Any]
 
 _NO_CONTENT = re.compile(r"^(\.git|\.cache)/|(^|/)__pycache__/|(^|/)\.DS_Store$|^MANIFEST\.json$|^SHA256SUMS\.txt$")
 # An export for a host changes these, and is still the same release.
-_FOR_HOSTS = (layout.CHECKLIST, layout.REVIEW_GUIDE, layout.GIT_ATTRIBUTES, *HOST_METADATA)
+_FOR_HOSTS = (layout.CHECKLIST, layout.REVIEW_GUIDE, layout.GIT_ATTRIBUTES, *METADATA_FILES)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import yaml
 
-from packager.catalog.hosts import hosts
 from packager.catalog.sources import Source
 from packager.catalog.venues import venues
 from packager.core.listing import Node, listing
@@ -27,6 +26,7 @@ from packager.draft.people import Clue, gather
 from packager.draft.questions import Ask, answered, restricted_among
 from packager.draft.tables import Surveyed, source_called, survey_table
 from packager.findings import Finding, finding, refusal
+from packager.hosts import HOSTS
 from packager.options import Options
 from packager.plan.litter import is_litter
 from packager.registry.identity import Identity
@@ -111,7 +111,7 @@ def _drafts(root: Path, survey: Survey, wanted: Sequence[str], ask: Ask | None) 
         "name": _slug(root, gathered.identity()),
         "today": datetime.date.today().isoformat(),
         "venues": list(venues()),
-        "hosts": list(hosts()),
+        "hosts": list(HOSTS),
         "properties": {entry.attribute: entry for entry in PROPERTIES},
     }
     filters = {"yaml": _as_yaml, "comment": _as_comment, "counted": counted}

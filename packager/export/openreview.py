@@ -7,11 +7,11 @@ from typing import Any
 
 from packager import layout
 from packager.describe.generated import json_bytes
-from packager.export.addresses import Downloads, downloads
+from packager.export.addresses import downloads
 from packager.export.job import Job
-from packager.export.names import SAMPLE_METHOD
 from packager.export.request import Request
 from packager.findings import Finding, finding, refusal
+from packager.hosts.base import Downloads
 from packager.registry.project import Project
 from packager.report import Report
 from packager.seal.unpack import OpenBundle
@@ -23,7 +23,7 @@ _CONTAINER = "container/upload"
 
 
 def submission_downloads(request: Request, project: Project, bundle: OpenBundle) -> Downloads:
-    if (bundle.root / SAMPLE_METHOD).is_file() and not request.base_url:
+    if (bundle.root / layout.SAMPLE_METHOD).is_file() and not request.base_url:
         message = "This bundle is a sample, and `url` is the address of the full dataset."
         raise refusal("usage.option", "", message, remedy="Give the sample's own address as `--base-url`.")
     return downloads(request.base_url or project.release.url, stated=bool(request.base_url), archive=bundle.archive)

@@ -1,21 +1,21 @@
 """What an export is asked for. The command line reads this at start-up, so it stays light."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from packager.hosts import HOSTS
 
 SAMPLE_ROWS = 1000
 SAMPLE_FILES = 50
 
 
-class Target(StrEnum):
-    ZIP = "zip"
-    OPENREVIEW = "openreview"
-    HUGGINGFACE = "huggingface"
-    KAGGLE = "kaggle"
-    DATAVERSE = "dataverse"
-    ZENODO = "zenodo"
-    SAMPLE = "sample"
+HOST_TARGETS = tuple(name for name, host in HOSTS.items() if host.form)
+TARGETS = ("zip", "openreview", *HOST_TARGETS, "sample")
+if TYPE_CHECKING:
+    Target = str
+else:
+    Target = Literal[TARGETS]
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,13 @@ class Request:
     stratify: str = ""
 
 
-HOSTS = (Target.HUGGINGFACE, Target.KAGGLE, Target.DATAVERSE, Target.ZENODO)
 TARGETS_OF_OPTION = {
-    "any_size": (Target.ZIP,),
-    "base_url": (Target.OPENREVIEW,),
-    "account": HOSTS,
-    "contact": HOSTS,
-    "rows": (Target.SAMPLE,),
-    "files": (Target.SAMPLE,),
-    "seed": (Target.SAMPLE,),
-    "stratify": (Target.SAMPLE,),
+    "any_size": ("zip",),
+    "base_url": ("openreview",),
+    "account": HOST_TARGETS,
+    "contact": HOST_TARGETS,
+    "rows": ("sample",),
+    "files": ("sample",),
+    "seed": ("sample",),
+    "stratify": ("sample",),
 }

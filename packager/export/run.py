@@ -11,14 +11,14 @@ from typing import Any
 from packager import layout
 from packager.core.listing import listing
 from packager.export.destination import Destination, parcel_folder
-from packager.export.hosts import HOSTINGS, write_for_host
+from packager.export.for_host import write_for_host
 from packager.export.job import Job, files_in
-from packager.export.limits import archive_findings, sample_findings
-from packager.export.names import DATAVERSE_METADATA
 from packager.export.openreview import submission_downloads, write_submission
-from packager.export.request import TARGETS_OF_OPTION, Request, Target
+from packager.export.request import TARGETS_OF_OPTION, Request
 from packager.findings import Finding, Severity, refusal
 from packager.gate.bundle import judged
+from packager.hosts import HOSTS
+from packager.hosts.limits import archive_findings, sample_findings
 from packager.options import Options
 from packager.pipeline import open_gate
 from packager.publish import staging_folder
@@ -30,14 +30,14 @@ from packager.wording import counted, listed, sized
 
 _NOTHING = Report(notes=("Nothing was written.",))
 # The name under which each is searched, and so the one that waivers see.
-_SINGLE_FILES = {Target.ZIP: "bundle.zip", Target.OPENREVIEW: layout.CROISSANT}
+_SINGLE_FILES = {"zip": "bundle.zip", "openreview": layout.CROISSANT}
 
 
 def export_bundle(bundle: Path, root: Path, request: Request, options: Options) -> Report:
     _require_fitting_options(request)
     request = replace(request, out=request.out.resolve())
     target, out = request.target, request.out
-    outputs = [out, parcel_folder(out)] if target in HOSTINGS and HOSTINGS[target].takes_zips else [out]
+    outputs = [out, parcel_folder(out)] if target in HOSTS and HOSTS[target].takes_zips else [out]
     with open_gate(root, options, bundle, *outputs) as gate, staging_folder(gate.project.private_folder()) as staging:
         project = gate.project
         is_folder = target not in _SINGLE_FILES
@@ -45,7 +45,7 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
         for destination in destinations:
             destination.require_free(bundle.resolve())
         with open_bundle(bundle, project.policy.limits) as opened:
-            if target is Target.OPENREVIEW:
+            if target == "openreview":
                 # An address that cannot work should stop the run before the gate, not after it.
                 submission_downloads(request, project, opened)
             inspected = gate.inspect(opened)
@@ -62,7 +62,7 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
         notes = tuple(_wrote(path, final) for path, final in zip(staged, outputs, strict=True))
         for destination, path in zip(destinations, staged, strict=True):
             destination.receive(path)
-    return Report(notes=notes, details={"export": str(out), "target": target.value}) + report
+    return Report(notes=notes, details={"export": str(out), "target": target}) + report
 
 
 def _require_fitting_options(request: Request) -> None:
@@ -92,11 +92,11 @@ def _stale(job: Job) -> Iterator[Finding]:
 def _doubts(job: Job) -> Iterator[Finding]:
     release, request = job.project.release, job.request
     fault = partial(job.project.places["release"].fault, severity=Severity.WARNING)
-    if request.target is Target.OPENREVIEW and (built := _built_document(job).get("url")) != release.url:
+    if request.target == "openreview" and (built := _built_document(job).get("url")) != release.url:
         message = f"The bundle was built with the url `{built}`, and release.yaml now gives `{release.url}`."
         yield fault("host.stale_bundle", ("url",), message)
     goes_to = f"{request.account or release.account} {release.url}"
-    if job.gate.options.camera_ready and request.target in HOSTINGS and re.search(r"(?i)\banon", goes_to):
+    if job.gate.options.camera_ready and request.target in HOSTS and re.search(r"(?i)\banon", goes_to):
         message = "This bundle names its authors, and its `url` or `account` still looks like the anonymous one."
         remedy = "If the review is not over, give the final `url` and `account`, and build with `--camera-ready` again."
         yield replace(fault("host.address", ("url",), message), remedy=remedy)
@@ -106,11 +106,11 @@ def _write(job: Job) -> Report:
     target = job.request.target
     if target not in _SINGLE_FILES and (stale := tuple(_stale(job))):
         return Report(stale)
-    if target is Target.SAMPLE:
+    if target == "sample":
         from packager.export.sample.bundle import write_sample
 
         return write_sample(job)
-    write = {Target.ZIP: _write_zip, Target.OPENREVIEW: write_submission}.get(target, write_for_host)
+    write = {"zip": _write_zip, "openreview": write_submission}.get(target, write_for_host)
     return write(job) + Report(tuple(sample_findings(job.venue, sum(entry.size for entry in job.manifest.files))))
 
 
@@ -124,11 +124,11 @@ def _search(job: Job) -> Report:
     """Everything that was written, and what the upload shows beside it: the account, and a single file's name."""
     request = job.request
     searched = job.gate.search(listing(job.staged))
-    findings = list(_unzipped(searched) if request.target is Target.ZIP else searched.findings)
+    findings = list(_unzipped(searched) if request.target == "zip" else searched.findings)
     if job.staged_parcels.exists():
         findings += _unzipped(job.gate.search(listing(job.staged_parcels)))
     shown = {"--out": request.out.name if job.staged.is_file() else ""}
-    if request.target in (Target.HUGGINGFACE, Target.KAGGLE):
+    if request.target in HOSTS and HOSTS[request.target].shows_account:
         shown = {"--account": request.account or job.project.release.account}
     for option, text in shown.items():
         if text:
@@ -146,7 +146,8 @@ def _unzipped(searched: Report) -> Iterator[Finding]:
 
 def _with_contact(item: Finding, contact: str) -> Finding:
     """The contact is meant to be there. One that holds a declared term has a finding of its own, which stands."""
-    if (item.rule, item.path, item.match.lower()) == ("identity.address", DATAVERSE_METADATA, contact.strip().lower()):
+    is_shown = any(host.shows_contact and item.path == host.metadata_file for host in HOSTS.values())
+    if is_shown and (item.rule, item.match.lower()) == ("identity.address", contact.strip().lower()):
         return replace(item, severity=Severity.WARNING, remedy="Make sure that this contact does not lead to you.")
     return item
 

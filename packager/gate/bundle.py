@@ -12,7 +12,6 @@ from packager.benchmark import check_benchmark, reserved_paths
 from packager.cache import Cache, is_settled, memoize
 from packager.core.hashing import digest_files
 from packager.core.listing import Listed, Node, listing
-from packager.export.names import ADDED_BY_EXPORTS, is_sample
 from packager.findings import finding
 from packager.gate.detectors import detectors_for
 from packager.gate.drafts import without_echoes
@@ -22,6 +21,7 @@ from packager.gate.row_policy import row_policy_findings
 from packager.gate.small_counts import small_counts
 from packager.gate.sweep import Swept, read_options, sweep_files
 from packager.gate.waivers import waived
+from packager.hosts import METADATA_FILES
 from packager.options import Options
 from packager.registry.identity import Identity
 from packager.registry.project import Project
@@ -53,9 +53,11 @@ class Gate:
         paths = [entry.path for entry in files]
         digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
-        generated = {*layout.GENERATED, *reserved, *ADDED_BY_EXPORTS}
+        generated = {*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD}
         payload = [path for path in paths if path not in generated]
-        without_data, sampled = self.options.without_data, is_sample(paths, reserved)
+        without_data = self.options.without_data
+        # A sample has no benchmark to audit. One that holds any of the benchmark's files is audited like any bundle.
+        sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
         search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, self.cache)
         with self.workers.in_background(search) as searched:
             validated = self._validate_if_changed(root, entries)

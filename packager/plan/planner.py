@@ -8,8 +8,8 @@ from pathlib import Path
 
 from packager import layout
 from packager.core.listing import Entry, is_folder, is_link, walk
-from packager.export.names import ADDED_BY_EXPORTS
 from packager.findings import Finding, did_you_mean, finding
+from packager.hosts import METADATA_FILES
 from packager.patterns import matches, matches_anchored
 from packager.plan.litter import is_litter
 from packager.plan.names import name_findings
@@ -29,7 +29,7 @@ def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterab
     seen = _Walk(project, outputs)
     files = sorted(seen.files, key=lambda entry: entry.path)
     shipped = [entry.path for entry in files if entry.ships]
-    ours = (*layout.GENERATED, *reserved, *ADDED_BY_EXPORTS)
+    ours = (*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD)
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
     findings = [*seen.findings, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
     if not shipped:

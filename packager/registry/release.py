@@ -2,13 +2,14 @@
 
 import datetime
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, field
 
 from packager.catalog.licenses import License, known_license
 from packager.catalog.venues import venues
 from packager.findings import Finding, did_you_mean
+from packager.hosts import HOSTS
 from packager.registry.base import Line, Places, Record, Slug, Url, about
 
 FORMAT = 1
@@ -20,6 +21,11 @@ SplitName = Annotated[
         extra_json_schema={"x-expected": "letters, digits and `_`, since Hugging Face allows no hyphen in a split"},
     ),
 ]
+
+if TYPE_CHECKING:
+    HostId = str
+else:
+    HostId = Literal[tuple(HOSTS)]
 
 
 class Table(Record, frozen=True):
@@ -62,9 +68,7 @@ class Release(Record, frozen=True):
     language: Annotated[tuple[Line, ...], about("Language codes, such as `en`.")] = ()
     keywords: Annotated[tuple[Line, ...], about("Tags for the card and for Croissant.")] = ()
     venue: Annotated[str, about("The venue whose rules the gate applies, such as `neurips-2026`.")] = ""
-    host: Annotated[
-        Literal["huggingface", "kaggle", "dataverse", "zenodo", "other"], about("Where the bundle will be uploaded.")
-    ] = "other"
+    host: Annotated[HostId, about("Where the bundle will be uploaded.")] = "other"
     account: Annotated[str, about("The anonymous account on the host, for upload commands.")] = ""
     contact: Annotated[str, about("An anonymous contact address, for hosts that demand one.")] = ""
     review: Annotated[

@@ -9,14 +9,16 @@ from pathlib import Path
 from packager import layout
 from packager.core.hashing import FileEntry, blocks_of, digest, digest_files, file_digest
 from packager.core.listing import Listed, Node, listing
-from packager.export.names import KAGGLE_METADATA
 from packager.findings import Finding, finding
+from packager.hosts import HOSTS
 from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
 
 # What hosts and downloads add.
 _ADDED = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
-# Hosts edit the one, and Kaggle's client never uploads the other.
-_DONE_BY_HOSTS = (("manifest.changed", layout.GIT_ATTRIBUTES), ("manifest.missing", KAGGLE_METADATA))
+_DONE_BY_HOSTS = {
+    ("manifest.changed", layout.GIT_ATTRIBUTES),
+    *(("manifest.missing", host.metadata_file) for host in HOSTS.values() if host.keeps_metadata),
+}
 _SUM_LINE = re.compile(r"([0-9a-f]{64}) ([ *])(?:\./)?(.+)")
 _SEAL = (layout.MANIFEST, layout.CHECKSUMS)
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import packager
-from packager.export.request import Request, Target
+from packager.export.request import Request
 from packager.export.run import export_bundle
 from packager.failures import reported
 from packager.options import Options
@@ -36,7 +36,7 @@ def small(folder, **release):
 
 def export(bundle, project, target, out, *, camera_ready=False, **keys):
     options = Options(jobs=1, camera_ready=camera_ready)
-    return reported(lambda: export_bundle(bundle, project, Request(Target(target), out, **keys), options))
+    return reported(lambda: export_bundle(bundle, project, Request(target, out, **keys), options))
 
 
 def exported(workspace, target, out, **keys):

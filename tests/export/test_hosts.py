@@ -2,20 +2,21 @@
 
 import shlex
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import pytest
 
-from packager.catalog.hosts import hosts
 from packager.catalog.licenses import licenses
 from packager.catalog.venues import venues
 from packager.core.hashing import FileEntry
-from packager.describe.documents.markdown import line
-from packager.export.hosts import dataverse, huggingface, kaggle, zenodo
-from packager.export.hosts.form import Upload
-from packager.export.limits import host_findings
-from packager.registry.release import Creator
+from packager.core.markdown import line
+from packager.export.for_host import upload_of
+from packager.hosts import HOSTS, dataverse, huggingface, kaggle, zenodo
+from packager.hosts.base import Host, Limit
+from packager.hosts.limits import host_findings
+from packager.hosts.upload import Form
 from packager.templating import render
 from tests.export import clients
 from tests.export.exporting import assert_sealed, built, export, exported, offline, read_json, small
@@ -26,7 +27,7 @@ GB = 10**9
 
 def upload(workspace, host, **keys):
     release = msgspec.structs.replace(workspace.load().release, **keys)
-    return Upload(hosts()[host], release, [Creator("Anonymous")], Path("out"), [Path("out-upload/a.zip")])
+    return upload_of(HOSTS[host], release, [], Path("out"), [Path("out-upload/a.zip")])
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def upload(workspace, host, **keys):
     ],
 )
 def test_limits(host, sizes, expected):
-    found = host_findings(hosts()[host], [FileEntry(path, size, "") for path, size in sizes.items()])
+    found = host_findings(HOSTS[host], [FileEntry(path, size, "") for path, size in sizes.items()])
     assert [(item.rule, item.path, item.severity.value) for item in found] == expected
 
 
@@ -91,19 +92,34 @@ def test_own_terms_never_become_a_hosts_default_licence(workspace, module):
 
 
 def test_the_catalogue_is_dated_and_linked():
-    for name, entry in (hosts() | venues()).items():
+    for name, entry in (HOSTS | venues()).items():
         assert entry.checked
         assert entry.links or name == "other"
-    assert hosts()["dataverse"].licenses.keys() <= licenses().keys()
+    assert all(host.licenses.keys() <= licenses().keys() for host in HOSTS.values())
+
+
+def test_a_new_host_is_one_entry(tmp_path, monkeypatch):
+    def form(upload):
+        return Form([f"pebbles send {upload.folder.name}"], {"title": upload.title}, before="Log in")
+
+    host = Host("Pebbles", "2026-12", files=(Limit(3),), form=form, metadata_file="pebbles.json")
+    monkeypatch.setitem(HOSTS, "pebbles", host)
+    workspace = built(small(tmp_path, title="Stones"))
+    report = exported(workspace, "pebbles", tmp_path / "out")
+    assert report.details["commands"] == ["pebbles send out"]
+    assert "host.file_count" in rules(report.warnings)
+    assert read_json(tmp_path / "out/pebbles.json") == {"title": "Stones"}
+    assert "the steps for Pebbles" in (tmp_path / "out/UPLOAD_CHECKLIST.md").read_text()
+    assert_sealed(tmp_path / "out")
 
 
 @pytest.mark.parametrize("venue", ["", *venues()])
-@pytest.mark.parametrize("host", hosts())
+@pytest.mark.parametrize("host", HOSTS)
 def test_the_checklist_names_the_unseen_traps_and_ends_with_verify(workspace, host, venue):
-    values = {"release": workspace.load().release, "host": hosts()[host], "venue": venues().get(venue), "signed": False}
+    values = {"release": workspace.load().release, "host": HOSTS[host], "venue": venues().get(venue), "signed": False}
     text = render("documents/UPLOAD_CHECKLIST.md.j2", {"line": line}, values)
     assert all(trap in text.lower() for trap in ("account", "history", "deleted files", "gating"))
-    assert hosts()[host].name in text
+    assert HOSTS[host].name in text
     assert not venue or all(step in text for step in venues()[venue].steps)
     *_, download, last = text.splitlines()
     assert "Download" in download
@@ -133,7 +149,7 @@ def elsewhere(tmp_path_factory):
 
 
 def test_large_file_rules_are_added_and_sealed(elsewhere, tmp_path, monkeypatch):
-    monkeypatch.setitem(hosts(), "huggingface", msgspec.structs.replace(hosts()["huggingface"], large_file_bytes=30))
+    monkeypatch.setitem(HOSTS, "huggingface", replace(HOSTS["huggingface"], large_file_bytes=30))
     report = exported(elsewhere, "huggingface", tmp_path / "out")
     assert "filter=lfs" not in (elsewhere.bundle / ".gitattributes").read_text()
     assert "/docs/method.md filter=lfs" in (tmp_path / "out/.gitattributes").read_text()
@@ -143,7 +159,7 @@ def test_large_file_rules_are_added_and_sealed(elsewhere, tmp_path, monkeypatch)
 
 
 def test_dataverse_gets_as_many_zips_as_its_limit_asks(elsewhere, tmp_path, monkeypatch):
-    monkeypatch.setitem(hosts(), "dataverse", msgspec.structs.replace(hosts()["dataverse"], zip_files=8))
+    monkeypatch.setitem(HOSTS, "dataverse", replace(HOSTS["dataverse"], zip_files=8))
     report = exported(elsewhere, "dataverse", tmp_path / "out", contact="pebbles2026@proton.me")
     assert "pebbles2026@proton.me" in str(read_json(tmp_path / "out/dataverse.json"))
     assert "host.placeholder" not in rules(report.findings)

@@ -17,6 +17,7 @@ from packager.describe.croissant.resources import Resources
 from packager.describe.profile import TableProfile
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
+from packager.hosts import HOSTS
 from packager.registry.base import Places
 from packager.registry.project import Project
 
@@ -94,7 +95,7 @@ def _by_format(group: Group, ids: Ids, places: Places, findings: list[Finding]) 
 
 def _config_faults(tables: Sequence[DescribedTable], groups: Sequence[Group], project: Project) -> Iterator[Finding]:
     entries = {group.name: group.entries for group in groups}
-    for table in tables if project.release.host == "huggingface" else ():
+    for table in tables if HOSTS[project.release.host].shows_configs else ():
         if table.declared and not table.config:
             message = f"The card has no config for `{table.name}`: {table.no_config}."
             yield project.places["release"].fault("host.no_config", ("tables", min(entries[table.name])), message)

@@ -7,16 +7,16 @@ from typing import Any
 
 from packager import layout
 from packager.benchmark import Benchmark
-from packager.catalog.hosts import hosts
 from packager.catalog.venues import venues
+from packager.core import markdown
 from packager.describe.croissant import DescribedTable
 from packager.describe.croissant.heading import citation, creators
-from packager.describe.documents import markdown
 from packager.describe.documents.card import card
 from packager.describe.documents.contents import Item
 from packager.describe.documents.terms import license_findings
 from packager.describe.rai import answers
 from packager.findings import Finding, finding
+from packager.hosts import HOSTS
 from packager.registry.project import Project
 from packager.templating import render
 from packager.wording import counted, listed
@@ -77,7 +77,7 @@ def _values(project: Project, facts: Facts) -> dict[str, object]:
     return {
         **vars(facts),
         "release": release,
-        "host": hosts()[release.host],
+        "host": HOSTS[release.host],
         "venue": venues().get(release.venue),
         "answers": answers(project),
         "commands": commands,

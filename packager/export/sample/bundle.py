@@ -9,7 +9,6 @@ import numpy as np
 
 from packager import layout
 from packager.benchmark import Benchmark, reserved_paths
-from packager.catalog.hosts import hosts
 from packager.core.listing import Listed
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
@@ -18,12 +17,12 @@ from packager.describe.documents.contents import contents
 from packager.describe.generated import json_bytes
 from packager.describe.profile import profile_tables
 from packager.export.job import Job, copy_files, files_in
-from packager.export.limits import sample_findings
-from packager.export.names import ADDED_BY_EXPORTS, SAMPLE_METHOD
 from packager.export.sample.card import account_of, method_of, sample_release
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
 from packager.export.sample.rows import DrawnTable, draw_tables
 from packager.findings import Finding, finding, refusal
+from packager.hosts import HOSTS, METADATA_FILES
+from packager.hosts.limits import sample_findings
 from packager.registry.project import Project
 from packager.report import Report
 from packager.seal.manifest import seal
@@ -38,9 +37,11 @@ _LONGEST_PATH = 1024
 def write_sample(job: Job) -> Report:
     project, root, request = job.project, job.bundle.root, job.request
     everything = {entry.path: entry for entry in files_in(root)}
-    if SAMPLE_METHOD in everything:
-        raise refusal("usage.path", SAMPLE_METHOD, "This bundle is a sample.", remedy="Draw from the full bundle.")
-    generated = {*layout.GENERATED, *reserved_paths(project), *ADDED_BY_EXPORTS}
+    if layout.SAMPLE_METHOD in everything:
+        raise refusal(
+            "usage.path", layout.SAMPLE_METHOD, "This bundle is a sample.", remedy="Draw from the full bundle."
+        )
+    generated = {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
     payload = [path for path in everything if path not in generated]
     profiles = [p for p in profile_tables(project, root, payload, job.gate.workers) if p.rows and not p.unreadable]
     tables = draw_tables(project, root, profiles, request)
@@ -52,8 +53,8 @@ def write_sample(job: Job) -> Report:
 
     method = method_of(project.release, request, LARGEST_FILE)
     record = _record(job, method, tables, kinds)
-    (job.staged / SAMPLE_METHOD).parent.mkdir(exist_ok=True)
-    (job.staged / SAMPLE_METHOD).write_bytes(json_bytes(record))
+    (job.staged / layout.SAMPLE_METHOD).parent.mkdir(exist_ok=True)
+    (job.staged / layout.SAMPLE_METHOD).write_bytes(json_bytes(record))
     sample = replace(project, release=sample_release(project.release, method))
     findings = _describe(job, sample, account_of(record["tables"], record["files"]))
     files = seal(job.staged, sample.release.name, sample.release.version, job.digests(job.staged)).files
@@ -128,13 +129,13 @@ def _describe(job: Job, sample: Project, account: str) -> list[Finding]:
     # What it finds is about release.yaml, which describes the full dataset. The gate loads the result.
     description = describe_dataset(sample, profiles, files, signed=signed)
     about = {part.path: table.description for table in description.tables for part in table.parts if table.declared}
-    about[SAMPLE_METHOD] = "How this sample was drawn."
+    about[layout.SAMPLE_METHOD] = "How this sample was drawn."
     items = contents(sample, files, about, {profile.path: profile.rows for profile in profiles if profile.rows})
     copy_files((entry for entry in files_in(job.bundle.root) if entry.path == layout.LICENSE), root)
     facts = Facts(items, description.tables, assets, Benchmark(card=account, review=account), signed)
     findings = write_documents(sample, facts, root)
     (root / layout.CROISSANT).write_bytes(json_bytes(description.document))
-    (root / layout.GIT_ATTRIBUTES).write_bytes(git_attributes(files, hosts()[sample.release.host].large_file_bytes))
+    (root / layout.GIT_ATTRIBUTES).write_bytes(git_attributes(files, HOSTS[sample.release.host].large_file_bytes))
     return findings
 
 

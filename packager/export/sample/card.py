@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from packager.describe.documents.markdown import code, line
-from packager.export.names import SAMPLE_METHOD
+from packager.core.markdown import code, line
 from packager.export.request import Request
+from packager.layout import SAMPLE_METHOD
 from packager.registry.release import Release
 from packager.wording import counted, sized
 

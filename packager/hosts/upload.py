@@ -1,14 +1,14 @@
-"""What a host's own module decides, and the wording that several hosts share."""
+"""What a host's form is given and gives, and the wording that several hosts share."""
 
+import datetime
 import html
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from packager.catalog.hosts import Host
+from packager.catalog.licenses import License
 from packager.findings import Finding, finding
-from packager.registry.release import Creator, Release
 
 ACCOUNT_PLACEHOLDER = "REPLACE-WITH-ACCOUNT"
 CONTACT_PLACEHOLDER = "REPLACE-WITH-CONTACT@example.org"
@@ -16,11 +16,30 @@ REGISTRY = "registries/release.yaml"
 
 
 @dataclass(frozen=True)
+class Described:
+    """What a host is told of a release. It sees nothing else of the project."""
+
+    name: str
+    title: str
+    description: str
+    version: str
+    date: datetime.date
+    license: str
+    terms: License
+    url: str
+    keywords: Sequence[str]
+    account: str
+    contact: str
+    creators: Sequence[tuple[str, str]]
+    """Each name with its affiliation."""
+
+
+@dataclass(frozen=True)
 class Upload:
-    host: Host
-    release: Release
-    """With the call's account and contact."""
-    creators: Sequence[Creator]
+    host_name: str
+    page: re.Match[str] | None
+    """Where the release's `url` is a page of this host."""
+    release: Described
     folder: Path
     """Where the export will be."""
     parcels: Sequence[Path]
@@ -29,7 +48,7 @@ class Upload:
 
     def repository(self) -> tuple[str, str]:
         """The account and the name. Where `url` is a page of this host, it supplies both."""
-        page = re.search(self.host.page, self.release.url)
+        page = self.page
         account = self.release.account.strip() or (page["account"] if page else "")
         if page and account.casefold() != page["account"].casefold():
             message = f"The upload goes to the account `{account}`, and `url` names `{page['account']}`."
@@ -37,13 +56,13 @@ class Upload:
         return account or self.placeholder("account", ACCOUNT_PLACEHOLDER), page["name"] if page else self.release.name
 
     def placeholder(self, key: str, text: str) -> str:
-        message = f"{self.host.name} needs the {key}, and none was given. `{text}` is a placeholder for it."
+        message = f"{self.host_name} needs the {key}, and none was given. `{text}` is a placeholder for it."
         remedy = f"Give an anonymous one as `--{key}`, or as `{key}` in release.yaml, and export again."
         self.findings.append(finding("host.placeholder", REGISTRY, message, remedy=remedy))
         return text
 
     def unknown_license(self, instead: str) -> None:
-        message = f"We know no {self.host.name} id for the licence `{self.release.license}`, so {instead}."
+        message = f"We know no {self.host_name} id for the licence `{self.release.license}`, so {instead}."
         self.findings.append(finding("host.license", REGISTRY, message))
 
     @property

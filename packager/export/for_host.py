@@ -1,27 +1,24 @@
 """A folder for a host: the whole bundle, with the host's metadata, checklist and large-file rules sealed into it."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from packager import layout
-from packager.catalog.hosts import Host, hosts
+from packager.core import markdown
 from packager.core.listing import Listed
 from packager.describe.croissant.heading import creators
-from packager.describe.documents import markdown
 from packager.describe.documents.attributes import git_attributes
-from packager.export import names
 from packager.export.destination import parcel_folder
-from packager.export.hosts import dataverse, huggingface, kaggle, zenodo
-from packager.export.hosts.form import REGISTRY, Form, Upload
 from packager.export.job import Job, copy_files, files_in
-from packager.export.limits import host_findings
-from packager.export.request import Target
 from packager.export.sample.card import sample_release
 from packager.findings import finding
+from packager.hosts import HOSTS, Host
+from packager.hosts.limits import host_findings
+from packager.hosts.upload import REGISTRY, Described, Upload
 from packager.registry.release import Creator, Release
 from packager.report import Report
 from packager.seal.archive import write_zip
@@ -29,53 +26,28 @@ from packager.seal.manifest import seal
 from packager.templating import render
 
 
-@dataclass(frozen=True)
-class Hosting:
-    form: Callable[[Upload], Form]
-    metadata: str = ""
-    takes_zips: bool = False
-    for_reviewers: str = ""
-    """What the host does to the download, for the reviewer's guide."""
-
-
-HOSTINGS = {
-    Target.HUGGINGFACE: Hosting(huggingface.form),
-    Target.KAGGLE: Hosting(
-        kaggle.form,
-        names.KAGGLE_METADATA,
-        for_reviewers=f"Kaggle keeps `{names.KAGGLE_METADATA}` to itself, so `sha256sum` misses that one file.",
-    ),
-    Target.DATAVERSE: Hosting(
-        dataverse.form,
-        names.DATAVERSE_METADATA,
-        takes_zips=True,
-        for_reviewers="Download in the original format, and delete the `MANIFEST.TXT` that Dataverse adds.",
-    ),
-    Target.ZENODO: Hosting(zenodo.form, names.ZENODO_METADATA, takes_zips=True),
-}
-
-
 def write_for_host(job: Job) -> Report:
-    host, hosting, root = hosts()[job.request.target], HOSTINGS[job.request.target], job.staged
+    host, root = HOSTS[job.request.target], job.staged
+    assert host.form
     release = _release(job)
     kept = [entry for entry in files_in(job.bundle.root) if entry.path not in (layout.MANIFEST, layout.CHECKSUMS)]
-    if any(entry.path == hosting.metadata for entry in kept):
+    if any(entry.path == host.metadata_file for entry in kept):
         message = f"The bundle already holds a file of the name that {host.name}'s metadata takes."
         remedy = "Export the bundle that `packager build` wrote. If the file is your own, exclude or rename it."
-        return Report((finding("host.file_name", hosting.metadata, message, remedy=remedy),))
+        return Report((finding("host.file_name", host.metadata_file, message, remedy=remedy),))
     copy_files(kept, root)
-    _write_documents(job, host, hosting)
+    _write_documents(job, host)
 
     # The commands name the zips, and the zips hold the metadata: so the payload alone decides their number.
-    lots = list(_lots(files_in(root), host)) if hosting.takes_zips else []
+    lots = list(_lots(files_in(root), host)) if host.takes_zips else []
     zips = [f"{release.name}{f'-{number}' if lots[1:] else ''}.zip" for number in range(1, len(lots) + 1)]
-    people = (creators(job.project) if job.gate.signed else ()) or (Creator("Anonymous"),)
-    upload = Upload(host, release, people, job.request.out, [parcel_folder(job.request.out) / name for name in zips])
-    form = hosting.form(upload)
-    if hosting.metadata:
+    parcels = [parcel_folder(job.request.out) / name for name in zips]
+    upload = upload_of(host, release, creators(job.project) if job.gate.signed else (), job.request.out, parcels)
+    form = host.form(upload)
+    if host.metadata_file:
         # ASCII, since Kaggle's client reads it in the system's own encoding.
-        (root / hosting.metadata).write_bytes(json.dumps(form.metadata, indent=2).encode() + b"\n")
-    if not re.search(host.page, release.url) and "doi.org/" not in release.url:
+        (root / host.metadata_file).write_bytes(json.dumps(form.metadata, indent=2).encode() + b"\n")
+    if not upload.page and "doi.org/" not in release.url:
         message = f"`url` is no page of {host.name}, so croissant.json sends its readers elsewhere."
         upload.findings.append(finding("host.address", REGISTRY, message))
 
@@ -91,25 +63,31 @@ def write_for_host(job: Job) -> Report:
     )
 
 
+def upload_of(host: Host, release: Release, people: Sequence[Creator], folder: Path, parcels: Sequence[Path]) -> Upload:
+    told = {field.name: getattr(release, field.name) for field in fields(Described)}
+    told["creators"] = [(person.name, person.affiliation) for person in people] or [("Anonymous", "")]
+    return Upload(host.name, host.page_at(release.url), Described(**told), folder, parcels)
+
+
 def _release(job: Job) -> Release:
     release, request = job.project.release, job.request
-    if (job.bundle.root / names.SAMPLE_METHOD).is_file():
+    if (job.bundle.root / layout.SAMPLE_METHOD).is_file():
         # A sample must not be uploaded over the dataset that it was drawn from.
         release = sample_release(release, "This is a sample of that dataset. README.md says how it was drawn.")
-        page = re.search(hosts()[request.target].page, release.url)
+        page = HOSTS[request.target].page_at(release.url)
         if page and "name" in page.groupdict():
             release = replace(release, url=release.url[: page.start("name")] + release.name)
     return replace(release, account=request.account or release.account, contact=request.contact or release.contact)
 
 
-def _write_documents(job: Job, host: Host, hosting: Hosting) -> None:
+def _write_documents(job: Job, host: Host) -> None:
     values = {"release": job.project.release, "host": host, "venue": job.venue, "signed": job.gate.signed}
     checklist = render(f"documents/{layout.CHECKLIST}.j2", {"line": markdown.line}, values)
     (job.staged / layout.CHECKLIST).write_bytes(checklist.encode())
     (job.staged / layout.GIT_ATTRIBUTES).write_bytes(git_attributes(job.manifest.files, host.large_file_bytes))
-    if hosting.for_reviewers:
+    if host.for_reviewers:
         with (job.staged / layout.REVIEW_GUIDE).open("ab") as guide:
-            guide.write(f"\n## Downloading from {host.name}\n\n{hosting.for_reviewers}\n".encode())
+            guide.write(f"\n## Downloading from {host.name}\n\n{host.for_reviewers}\n".encode())
 
 
 def _lots(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:

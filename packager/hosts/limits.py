@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from packager.catalog.hosts import Host, Limit
 from packager.catalog.venues import Venue
 from packager.core.hashing import FileEntry
 from packager.findings import Finding, Severity, finding
+from packager.hosts.base import Host, Limit
 from packager.wording import counted, sized
 
 

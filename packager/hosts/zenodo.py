@@ -1,0 +1,81 @@
+"""Zenodo's deposit API. A record has no folders, so the bundle goes up as one zip."""
+
+import re
+from shlex import quote
+from urllib.parse import quote as percent_encoded
+
+from packager.hosts.base import Downloads, Host, Limit
+from packager.hosts.upload import Form, Upload, as_html, json_value
+
+_METADATA = "zenodo.json"
+_CURL = 'curl -sS --globoff --fail-with-body -H "Authorization: Bearer ${ZENODO_TOKEN:?}"'
+
+
+def form(upload: Upload) -> Form:
+    release = upload.release
+    # With no licence at all, Zenodo would apply its own default.
+    license_id = release.terms.spdx.lower() or "other-closed"
+    if not release.terms.spdx:
+        upload.unknown_license("the metadata says `other-closed`, which grants nothing beyond the bundle's LICENSE")
+    metadata = {
+        "upload_type": "dataset",
+        "title": upload.title,
+        "description": as_html(f"{release.description}\n\n{upload.terms}"),
+        "creators": [
+            {"name": name, **({"affiliation": affiliation} if affiliation else {})}
+            for name, affiliation in release.creators
+        ],
+        "publication_date": release.date.isoformat(),
+        "version": release.version,
+        "access_right": "open",
+        "license": license_id,
+        "keywords": list(release.keywords),
+    }
+    create = (
+        f'BUCKET=$({_CURL} -H "Content-Type: application/json"'
+        f" --data-binary {quote(f'@{upload.folder / _METADATA}')}"
+        f' "${{ZENODO_URL:-https://zenodo.org}}/api/deposit/depositions" | {json_value("links", "bucket")})'
+    )
+    sends = [
+        f'{_CURL} --upload-file {quote(str(parcel))} "${{BUCKET:?}}/{percent_encoded(parcel.name)}"'
+        for parcel in upload.parcels
+    ]
+    return Form([create, *sends], {"metadata": metadata}, before="Set ZENODO_TOKEN")
+
+
+def _downloads(page: re.Match[str], archive_name: str) -> Downloads | None:
+    record = re.match(r"(https?://[^/]+)/records?/(\d+)", page.string)
+    return (
+        Downloads(archive=f"{record[1]}/records/{record[2]}/files/{percent_encoded(archive_name)}") if record else None
+    )
+
+
+HOST = Host(
+    name="Zenodo",
+    checked="2026-12",
+    links=(
+        "https://help.zenodo.org/docs/deposit/manage-files/",
+        "https://help.zenodo.org/docs/deposit/about-records",
+        "https://developers.zenodo.org/",
+    ),
+    page=r"^https?://(?:www\.|sandbox\.)?zenodo\.org/",
+    total_bytes=(Limit(50 * 10**9, remedy="Ask Zenodo for a larger quota before you upload."),),
+    files=(Limit(100, remedy="Upload the zip, as the printed commands do, and not the files one by one."),),
+    account_steps=(
+        "Upload from a new account with a neutral name, linked to no ORCID or GitHub profile, and join no "
+        "community. A secret link does not hide who owns the record.",
+        "Check the draft before you publish. Published files cannot be changed, and a record's history keeps each "
+        "version, so deleted files stay in reach.",
+        "Leave access open. Gating would make reviewers ask you, with their name and address.",
+    ),
+    upload_steps=(
+        "Run `packager export --to zenodo`, then the commands that it prints. Zenodo has no folders, so they send "
+        "the bundle as one zip.",
+        "Open the draft, and publish it or share its preview link.",
+    ),
+    download_step="Download the zip, logged out. It need not be unpacked.",
+    form=form,
+    downloads=_downloads,
+    metadata_file=_METADATA,
+    takes_zips=True,
+)
