@@ -3,10 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from packager.catalog.rules import Severity, rule_table
 
-__all__ = ["Finding", "Refusal", "Severity", "did_you_mean", "finding", "has_errors", "refusal"]
+__all__ = ["Finding", "Place", "Refusal", "Severity", "did_you_mean", "finding", "has_errors", "refusal"]
+
+
+class Place(NamedTuple):
+    path: str
+    location: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +27,7 @@ class Finding:
     message: str
     remedy: str
     match: str = ""
-    """The text that matched, which a waiver may quote. A secret is masked."""
+    """What matched: the declared term, or else the text. A secret is masked."""
     excerpt: str = ""
     origin: str = ""
     """The withheld file or row that was matched."""
@@ -31,6 +37,14 @@ class Finding:
     """How often the same thing occurs in this file; `location` is the first place."""
     pictures: tuple[bytes, ...] = field(default=(), repr=False)
     """Small JPEGs of a matched picture and of its withheld source, for the private report."""
+    found: str = ""
+    """The text as the file spells it, where a search for identity or secrets matched. A waiver may quote either."""
+    generated: bool = False
+    """The file is one that we wrote, so the text came from elsewhere."""
+    sources: tuple[Place, ...] = ()
+    """The keys of the registries from which a generated file has the text."""
+    reason: str = ""
+    """That of the waiver which covers it."""
 
 
 def finding(
@@ -46,12 +60,13 @@ def finding(
     origin: str = "",
     column: str = "",
     count: int = 1,
+    found: str = "",
 ) -> Finding:
     """A finding whose severity and remedy default to those in the rule table."""
     entry = rule_table()[rule]
     return Finding(
         rule, severity or entry.severity, path, location, message, remedy or entry.fix,
-        match, excerpt, origin, column, count,
+        match, excerpt, origin, column, count, found=found,
     )  # fmt: skip
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from packager.detect.offsets import SEPARATOR
 from packager.detect.views import View, views_of
 from packager.findings import Finding
-from packager.formats.pieces import Cells, File, Kind, Picture, Text
+from packager.formats.pieces import Cells, File, Picture, Text
 
 __all__ = ["SEPARATOR", "Batch", "Detector"]
 
@@ -19,8 +19,7 @@ class Batch:
     def __init__(self, texts: Sequence[Text]) -> None:
         self.texts = texts
         self.kind = texts[0].kind
-        self.is_raw = self.kind is Kind.BYTES or texts[0].boilerplate
-        """Markup or undecoded bytes, which often hold once more what a reader took out of them."""
+        self.is_raw = texts[0].is_raw
         self.data = SEPARATOR.join(text.data for text in texts)
         self.starts = list(accumulate((len(text.data) + len(SEPARATOR) for text in texts[:-1]), initial=0))
 

@@ -111,4 +111,5 @@ class SecretDetector(Detector):
                 yield finding(
                     "secret.credential", text.path, f"A credential is here ({kind}).",
                     location=text.place(within), match=f"{kind} {_mask(value)}", excerpt=_mask(value), count=len(fresh),
+                    found=_mask(value),
                 )  # fmt: skip

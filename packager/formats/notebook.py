@@ -1,11 +1,12 @@
 """Jupyter notebooks, by cell and output."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from packager.formats.jsontext import check_depth
 from packager.formats.markup import visible_text
-from packager.formats.pieces import Kind
+from packager.formats.pieces import Kind, Text
 from packager.formats.source import WHOLE_BYTES, Output, Source, unread
 from packager.formats.tags import json_fields
 from packager.formats.text import LINES, decoded, shown, utf8, whole_text
@@ -69,6 +70,8 @@ def _content(source: Source, value: object, place: str, key: str = "") -> Output
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = ("\n" if key == "traceback" else "").join(value)
     text = utf8(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-    yield from decoded(source, text, Kind.PROSE, place)
     if key in ("text/html", "image/svg+xml"):
-        yield from decoded(source, visible_text(text), Kind.PROSE, place)
+        markup = decoded(source, text, Kind.PROSE, place)
+        yield from (replace(item, markup=True) if isinstance(item, Text) else item for item in markup)
+        text = visible_text(text)
+    yield from decoded(source, text, Kind.PROSE, place)

@@ -61,6 +61,13 @@ class Text:
     """Written by the format or its software, not by a person, so that unrelated files share it."""
     path: str = ""
     """Set by the dispatcher, on every kind of piece."""
+    markup: bool = False
+    """The text that it shows comes once more, without the tags."""
+
+    @property
+    def is_raw(self) -> bool:
+        """Such text often holds once more what a reader took out of it."""
+        return self.markup or self.boilerplate or self.kind is Kind.BYTES
 
     def place(self, offset: int) -> str:
         return self.locate(offset) if self.locate else self.location

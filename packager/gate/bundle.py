@@ -19,6 +19,7 @@ from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
 from packager.gate.row_policy import row_policy_findings
 from packager.gate.small_counts import small_counts
+from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.sweep import Swept, read_options, sweep_files
 from packager.gate.waivers import waived
 from packager.hosts import METADATA_FILES
@@ -53,7 +54,7 @@ class Gate:
         paths = [entry.path for entry in files]
         digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
-        generated = {*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD}
+        generated = _generated(project)
         payload = [path for path in paths if path not in generated]
         without_data = self.options.without_data
         # A sample has no benchmark to audit. One that holds any of the benchmark's files is audited like any bundle.
@@ -70,7 +71,7 @@ class Gate:
                 *small_counts(project, root, paths, reserved if sampled else ()),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
-            return Report(tuple(findings)) + searched() + validated
+            return Report(tuple(findings)) + with_source_lines(searched(), project, root) + validated
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""
@@ -113,6 +114,10 @@ def _validated(
     return [validate_file(croissant, venue=venue, full_load=full_load, workers=workers, digests=hashes, cache=cache)]
 
 
+def _generated(project: Project) -> set[str]:
+    return {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
+
+
 def is_signed(project: Project, options: Options) -> bool:
     """Only the call or the project can lift anonymity. A bundle's own word never does."""
     return options.camera_ready or project.release.review == "single-blind"
@@ -121,6 +126,7 @@ def is_signed(project: Project, options: Options) -> bool:
 def judged(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
     findings = without_echoes(list(dict.fromkeys((*project.findings, *report.findings))))
+    findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)
     if is_signed(project, options):
         # The private report quotes withheld content too, so it may not ship under any name.

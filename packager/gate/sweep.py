@@ -147,7 +147,7 @@ def read_options(
 
 
 def thing_in_file(item: Finding) -> tuple[str, ...]:
-    """What findings are merged and sorted by."""
+    """What findings are sorted by. The spellings of one term stay in the order of the file."""
     return item.path, item.rule, item.severity, item.match or item.message, item.column
 
 
@@ -159,10 +159,11 @@ def _merged(findings: Iterable[tuple[bool, Finding]]) -> list[Finding]:
     first: dict[tuple[str, ...], Finding] = {}
     counts: Counter[tuple[tuple[str, ...], bool]] = Counter()
     for is_raw, item in findings:
-        key = thing_in_file(item)
+        key = (*thing_in_file(item), item.found.casefold())
         first.setdefault(key, item)
         counts[key, is_raw] += item.count
-    return [replace(item, count=max(counts[key, False], counts[key, True])) for key, item in sorted(first.items())]
+    totals = (replace(item, count=max(counts[key, False], counts[key, True])) for key, item in first.items())
+    return sorted(totals, key=thing_in_file)
 
 
 def _lots(entries: Sequence[Listed], jobs: int) -> Iterator[_Lot]:
@@ -273,7 +274,7 @@ def _batched(files: Iterable[Iterable[Piece]]) -> Iterator[Batch | Cells | Pictu
             if not isinstance(piece, Text):
                 yield piece
                 continue
-            waiting[piece.kind, piece.boilerplate].append(piece)
+            waiting[piece.kind, piece.is_raw].append(piece)
             own += len(piece.data) + 64
             if own >= BLOCK_BYTES:
                 yield from batches()

@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from posixpath import commonpath, dirname
 
 from packager.catalog.rules import can_be_waived
 from packager.findings import Finding, Severity
@@ -22,7 +24,8 @@ def waived(
     for item in findings:
         covering = [number for number, (waiver, _, _) in enumerate(waivers) if _covers(waiver, item)]
         used.update(covering)
-        result.append(replace(item, severity=Severity.WAIVED) if covering else item)
+        reason = waivers[covering[0]][0].reason if covering else ""
+        result.append(replace(item, severity=Severity.WAIVED, reason=reason) if covering else item)
     for number, (waiver, places, index) in enumerate(waivers):
         if number not in used and not waiver.rule.startswith(idle):
             message = f"The waiver for `{waiver.rule}` matched no finding."
@@ -30,8 +33,39 @@ def waived(
     return tuple(result)
 
 
+def waivers_for(findings: Iterable[Finding]) -> list[str]:
+    """As few waivers as cover them: one for each text, over the folder that holds all its files."""
+    alike: defaultdict[object, list[Finding]] = defaultdict(list)
+    for item in findings:
+        alike[(item.rule, folded(text)) if (text := _quotable(item)) else (item.rule, item.path, item.column)].append(
+            item
+        )
+    waivers = (_waiver(items[0], {path for item in items for path in _paths(item)}) for items in alike.values())
+    return list(dict.fromkeys(filter(None, waivers)))
+
+
 def waiver_for(item: Finding) -> str:
     """YAML to paste under `waivers:`, as narrow as it can be; empty if the finding cannot be waived."""
+    return _waiver(item, _paths(item))
+
+
+def _quotable(item: Finding) -> str:
+    """A restricted value must not be copied into a registry."""
+    return "" if item.rule.startswith("restricted.") else item.found or item.match
+
+
+def _paths(item: Finding) -> set[str]:
+    return {place.path for place in item.sources if _quotable(item)} or {item.path}
+
+
+def _pattern(paths: Collection[str]) -> str:
+    if len(paths) == 1:
+        return literal(*paths)
+    folder = commonpath([dirname(path.replace("!/", "/")) for path in paths])
+    return f"{literal(folder)}/**" if folder else "**"
+
+
+def _waiver(item: Finding, paths: Collection[str]) -> str:
     if item.severity is Severity.WAIVED or not can_be_waived(item.rule):
         return ""
     if item.rule == "restricted.shared_identifier":
@@ -39,10 +73,7 @@ def waiver_for(item: Finding) -> str:
     elif not item.path:
         return ""
     else:
-        keys = {"path": literal(item.path)}
-        # A restricted value must not be copied into a registry.
-        if item.match and not item.rule.startswith("restricted."):
-            keys["match"] = item.match
+        keys = {"path": _pattern(paths)} | ({"match": text} if (text := _quotable(item)) else {})
     lines = [f"  {key}: {_quoted(value)}" for key, value in keys.items()]
     return "\n".join([f"- rule: {item.rule}", *lines, '  reason: "TODO: say why this is harmless"'])
 
@@ -55,10 +86,21 @@ def _covers(waiver: Waiver, item: Finding) -> bool:
     return (
         waiver.rule == item.rule
         and can_be_waived(item.rule)
-        and (not waiver.match or folded(waiver.match.strip()) == folded(item.match.strip()))
+        and (not waiver.match or _quotes(waiver.match, item))
         and (not waiver.column or folded(waiver.column.strip()) == folded(item.column.strip()))
-        and (not waiver.path or _names(waiver, item.path))
+        and (not waiver.path or _names(waiver, item.path) or _names_source(waiver, item))
     )
+
+
+def _quotes(text: str, item: Finding) -> bool:
+    """A declared term stands for all its spellings, and a spelling for itself alone."""
+    return " ".join(folded(text).split()) in (" ".join(folded(own).split()) for own in (item.match, item.found) if own)
+
+
+def _names_source(waiver: Waiver, item: Finding) -> bool:
+    """It has to say `registries/`, or a pattern meant for the payload's YAML files would do."""
+    is_meant = bool(waiver.match and item.sources) and waiver.path.startswith("registries/")
+    return is_meant and all(_names(waiver, path) for path in _paths(item))
 
 
 def _names(waiver: Waiver, path: str) -> bool:

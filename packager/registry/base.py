@@ -47,9 +47,11 @@ class Places:
         """The key's line, or that of its nearest parent if the key is absent."""
         return next((self.lines[key[:end]] for end in range(len(key), -1, -1) if key[:end] in self.lines), 1)
 
+    def location(self, key: Key) -> str:
+        dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")
+        return f"line {self.line(key)}, {dotted}" if key else f"line {self.line(key)}"
+
     def fault(
         self, rule: str, key: Key, message: str, *, remedy: str = "", severity: Severity | None = None
     ) -> Finding:
-        dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in key).removeprefix(".")
-        location = f"line {self.line(key)}, {dotted}" if key else f"line {self.line(key)}"
-        return finding(rule, self.file, message, location=location, remedy=remedy, severity=severity)
+        return finding(rule, self.file, message, location=self.location(key), remedy=remedy, severity=severity)

@@ -1,12 +1,14 @@
 """What every rendering of a report shares."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from packager.findings import Finding, Severity
 from packager.gate.links import HostLinks
+from packager.gate.waivers import waivers_for
 from packager.plan.summary import FileDetails
+from packager.render.causes import Cause, gravity
 from packager.report import Report
 from packager.wording import counted, sized
 
@@ -19,8 +21,6 @@ NOT_SEEN = (
     "the hosting account and its history",
 )
 
-_ORDER = (Severity.ERROR, Severity.WARNING, Severity.WAIVED)
-
 
 def printable(text: str) -> str:
     """File names and excerpts stay text: no control, escape or direction character reaches a terminal or page."""
@@ -29,30 +29,28 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
 
 
-def grouped(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Findings of one rule about one thing, errors first."""
-    groups: defaultdict[tuple[int, str, str], list[Finding]] = defaultdict(list)
-    for item in findings:
-        # A table can hold a thousand different ids, and they are all one thing to mend.
-        about = item.message if item.rule.startswith("restricted.") and not item.column else item.column
-        groups[_ORDER.index(item.severity), item.rule, about or item.match or item.message].append(item)
-    return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
-
-
 def waiver_home(item: Finding) -> str:
     """A waiver that may quote a name or a secret belongs in the registry that git ignores."""
     private = item.rule.startswith(("identity.", "secret."))
     return "registries/identity.yaml" if private else "registries/policy.yaml"
 
 
+def cause_waiver(cause: Cause) -> str:
+    """For the whole cause if a few entries do that, and else for its first place."""
+    for findings in (cause.findings, cause.spots[0].findings):
+        if len(waivers := waivers_for(item for item in findings if item.severity is cause.first.severity)) <= 4:
+            break
+    return "\n".join(waivers)
+
+
 def next_step(report: Report) -> str:
     if report.ok:
         return ""
-    first = report.errors[0]
+    first = min(report.errors, key=gravity)
     if first.rule.startswith(("usage.", "run.")) or len({item.remedy for item in report.errors}) == 1:
         action = first.remedy
     else:
-        action = "Mend each error as its fix says, then run the command again."
+        action = "Fix each error, then run the command again."
     return f"{action} `packager explain {first.rule}` says more."
 
 
@@ -76,10 +74,14 @@ def links_of(report: Report) -> list[HostLinks]:
     return cast("list[HostLinks]", report.details.get("links", []))
 
 
-def verdict(report: Report) -> str:
-    tally = Counter(item.severity for item in report.findings)
-    parts = [counted(tally[severity], severity.value) for severity in _ORDER[:2] if tally[severity]]
-    parts += [f"{tally[Severity.WAIVED]:,} waived"] if tally[Severity.WAIVED] else []
+def verdict(report: Report, causes: Sequence[Cause]) -> str:
+    """It counts causes, so that it agrees with what there is to read."""
+    parts = []
+    for severity in Severity:
+        if some := [cause for cause in causes if cause.first.severity is severity]:
+            part = f"{len(some):,} waived" if severity is Severity.WAIVED else counted(len(some), severity.value)
+            files = len({path for cause in some for path in cause.files})
+            parts.append(f"{part} in {files:,} files" if severity is Severity.ERROR and files > len(some) else part)
     word = "Passed" if report.ok else "Refused" if report.refused else "Failed"
     return word + (f": {', '.join(parts)}." if parts else ".")
 

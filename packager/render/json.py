@@ -40,8 +40,11 @@ def _finding(item: Finding, waivers: bool) -> dict[str, object]:
         "remedy": item.remedy,
         "count": item.count,
         "match": item.match,
+        "found": item.found or item.match,
         "excerpt": item.excerpt,
         "origin": item.origin,
         "column": item.column,
+        "sources": [place._asdict() for place in item.sources],
+        "reason": item.reason,
         "waiver": waiver_for(item) if waivers else "",
     }

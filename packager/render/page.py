@@ -10,7 +10,8 @@ from packager.detect.identity import PRIVATE_REPORT_MARKER
 from packager.findings import Finding
 from packager.gate.waivers import waiver_for
 from packager.plan.summary import FileDetails
-from packager.render.common import coverage_lines, grouped, printable, row_account, verdict, waiver_home
+from packager.render.causes import causes_of
+from packager.render.common import coverage_lines, printable, row_account, verdict, waiver_home
 from packager.report import Report
 from packager.templating import render, template_folder
 from packager.wording import sized
@@ -25,7 +26,7 @@ def as_page(report: Report, command: str, answers: Sequence[tuple[str, str]] = (
     files = cast("list[FileDetails]", report.details.get("files", []))
     repairs = cast("list[dict[str, str]]", report.details.get("repairs", []))
     data = {
-        "groups": [_group(group) for group in grouped(report.findings)],
+        "groups": [_group(group) for group in (cause.findings for cause in causes_of(report.findings))],
         "files": [
             _file(entry) for entry in sorted(files, key=lambda e: (e["action"] != "filter", order.index(e["action"])))
         ],
@@ -37,7 +38,7 @@ def as_page(report: Report, command: str, answers: Sequence[tuple[str, str]] = (
         "marker": PRIVATE_REPORT_MARKER,
         "command": printable(command),
         "ok": report.ok,
-        "verdict": verdict(report),
+        "verdict": verdict(report, causes_of(report.findings)),
         "notes": [printable(note) for note in report.notes],
         "shares": _shares(files),
         "coverage": list(coverage_lines(report)),

@@ -1,38 +1,40 @@
 """A report for a terminal. Colour is written as escape codes, which the caller drops where it is unwanted."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from typer import style
 
 from packager.findings import Finding, Severity
-from packager.gate.waivers import waiver_for
-from packager.render.common import coverage_lines, grouped, links_of, next_step, printable, verdict, waiver_home
+from packager.render.causes import Cause, Spot, causes_of
+from packager.render.common import cause_waiver, coverage_lines, links_of, next_step, printable, verdict, waiver_home
 from packager.report import Report
 from packager.wording import counted
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
-_PLACES_IN_A_GROUP = 5
-_GROUPS_OF_A_RULE = 10
+_SPOTS_OF_A_CAUSE = 5
+_CAUSES_OF_A_RULE = 10
 _HOSTS_SHOWN = 20
 
 
 def as_text(report: Report, *, waivers: bool = True, with_verdict: bool = True) -> Iterator[str]:
-    shown = grouped(item for item in report.findings if item.severity is not Severity.WAIVED)
-    for (_, rule), same_rule in groupby(shown, key=lambda group: (group[0].severity, group[0].rule)):
-        groups = list(same_rule)
-        most = len(groups) if _in_registry(groups[0][0]) else _GROUPS_OF_A_RULE
-        for number, group in enumerate(groups[:most]):
-            yield from _group(group, groups[number - 1][0].remedy if number else "", waivers and not number)
-        if rest := [item for group in groups[most:] for item in group]:
-            files = counted(len({item.path for item in rest}), "file")
+    causes = causes_of(report.findings)
+    shown = (cause for cause in causes if cause.first.severity is not Severity.WAIVED)
+    for (_, rule), same_rule in groupby(shown, key=lambda cause: (cause.first.severity, cause.first.rule)):
+        some = list(same_rule)
+        most = len(some) if _in_registry(some[0].first) else _CAUSES_OF_A_RULE
+        for number, cause in enumerate(some[:most]):
+            yield from _cause(cause, some[number - 1].first.remedy if number else "", waivers and not number)
+        if rest := some[most:]:
+            files = counted(len({path for cause in rest for path in cause.files}), "file")
             yield f"... and {len(rest):,} more of {rule}, in {files}. `--format json` lists them all.\n"
     yield from _links(report)
     yield from (style(line, dim=True) for line in coverage_lines(report))
     yield from map(printable, report.notes)
     if with_verdict:
-        yield style(verdict(report), fg="green" if report.ok else "red", bold=True)
+        yield style(verdict(report, causes), fg="green" if report.ok else "red", bold=True)
     if step := next_step(report):
         yield f"Next: {printable(step)}"
 
@@ -54,32 +56,39 @@ def _in_registry(item: Finding) -> bool:
     return item.rule.startswith(("registry.", "rai.draft"))
 
 
-def _each_file_first(group: Sequence[Finding]) -> list[Finding]:
-    firsts = {item.path: index for index, item in reversed(list(enumerate(group)))}
-    return [item for index, item in sorted(enumerate(group), key=lambda pair: firsts[pair[1].path] != pair[0])]
+def _varied_first(spots: Sequence[Spot]) -> list[Spot]:
+    """Few are shown, so those that bring a new file or a new message go ahead."""
+    paths, messages = Counter[str](), Counter[str]()
+    ranked = []
+    for spot in spots:
+        ranked.append(((paths[spot.path] > 0) + (messages[spot.first.message] > 0), spot))
+        paths[spot.path] += 1
+        messages[spot.first.message] += 1
+    return [spot for _, spot in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _group(group: Sequence[Finding], remedy_above: str, with_waiver: bool) -> Iterator[str]:
-    first = group[0]
-    group = group if _in_registry(first) else _each_file_first(group)
-    most = len(group) if _in_registry(first) else _PLACES_IN_A_GROUP
+def _cause(cause: Cause, remedy_above: str, with_waiver: bool) -> Iterator[str]:
+    first, title = cause.first, cause.title
+    spots = cause.spots if _in_registry(first) else _varied_first(cause.spots)
+    most = len(spots) if _in_registry(first) else _SPOTS_OF_A_CAUSE
     heading = style(f"{first.severity.value} {first.rule}", fg=_COLOURS[first.severity], bold=True)
-    yield f"{heading}: {printable(first.message)}"
-    for item in group[:most]:
-        if place := ": ".join(filter(None, (item.path, item.location))):
-            yield f"  {style(printable(place), bold=True)}" + (f" ({item.count:,} times)" if item.count > 1 else "")
-        if item.message != first.message:
+    yield f"{heading}: {printable(title)}"
+    excerpt_above = ""
+    for spot in spots[:most]:
+        item = spot.first
+        if place := ": ".join(filter(None, (spot.path, spot.location))):
+            yield f"  {style(printable(place), bold=True)}" + (f" ({spot.count:,} times)" if spot.count > 1 else "")
+        if item.message != title:
             yield f"    {printable(item.message)}"
-        if item.excerpt:
-            yield style(f"    | {printable(item.excerpt)}", dim=True)
+        if spot.excerpt not in ("", excerpt_above):
+            yield style(f"    | {printable(excerpt_above := spot.excerpt)}", dim=True)
         if item.origin:
             yield f"    matches {printable(item.origin)}"
-    if rest := group[most:]:
-        files = counted(len({item.path for item in rest}), "file")
-        yield f"  ... and {counted(sum(item.count for item in rest), 'more time')}, in {files}"
-    if first.remedy != remedy_above:
-        yield f"  Fix: {printable(first.remedy)}"
-    if with_waiver and first.severity is Severity.ERROR and (waiver := waiver_for(first)):
+    if rest := spots[most:]:
+        files = counted(len({spot.path for spot in rest}), "file")
+        yield f"  ... and {counted(sum(spot.count for spot in rest), 'more time')}, in {files}"
+    yield f"  Fix: {printable(first.remedy) if first.remedy != remedy_above else 'As above.'}"
+    if with_waiver and first.severity is Severity.ERROR and (waiver := cause_waiver(cause)):
         yield style(f"  If it is harmless, add this under `waivers:` in {waiver_home(first)}:", dim=True)
         yield from (style(f"    {line}", dim=True) for line in waiver.split("\n"))
     yield ""

@@ -10,7 +10,7 @@ from packager.render.common import printable, row_account
 from packager.wording import counted, sized
 
 _COLOURS = {"ship": "green", "filter": "cyan", "withhold": "red", "exclude": None}
-_TOTALS = {"ship": "ship as they are", "filter": "ship filtered", "withhold": "are withheld", "exclude": "stay behind"}
+_TOTALS = {"ship": "ship as they are", "filter": "ship filtered", "withhold": "are withheld", "exclude": "are excluded"}
 _ALIKE_SHOWN = 12
 
 _Line = tuple[str, Sequence[FileDetails]]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from packager.detect.base import Batch, Detector
+from packager.detect.folding import plain
 from packager.detect.identity.authors import field_rule
 from packager.detect.identity.generic import MESSAGES, VERSION_CONTROL, VERSION_CONTROL_NAME
 from packager.detect.identity.search import Hit, Search
@@ -39,10 +40,10 @@ class IdentityDetector(Detector):
         self._generic = generic
 
     def text(self, batch: Batch) -> Iterator[Finding]:
-        first: dict[tuple[int, str, str | bytes], Hit] = {}
-        counts: Counter[tuple[int, str, str | bytes]] = Counter()
+        first: dict[tuple[int, str, str, bytes], Hit] = {}
+        counts: Counter[tuple[int, str, str, bytes]] = Counter()
         for hit in self._search.hits(batch):
-            key = (id(hit.seen.text), hit.rule, hit.term or hit.seen.found)
+            key = (id(hit.seen.text), hit.rule, hit.term, hit.seen.found)
             first.setdefault(key, hit)
             counts[key] += 1
         yield from (_finding(batch, hit, counts[key]) for key, hit in first.items())
@@ -51,22 +52,28 @@ class IdentityDetector(Detector):
                 if rule := field_rule(text):
                     value, _ = _quoted(Sighting(text.data, 0, min(len(text.data), 200), text))
                     message = MESSAGES[rule].format(value)
-                    yield finding(rule, text.path, message, location=text.place(0), match=value, excerpt=value)
+                    place = text.place(0)
+                    yield finding(rule, text.path, message, location=place, match=value, excerpt=value, found=value)
 
 
 def _finding(batch: Batch, hit: Hit, count: int) -> Finding:
     text = hit.seen.text
-    found, excerpt = _quoted(hit.seen)
+    decoded, excerpt = _quoted(hit.seen)
+    found, how = decoded, hit.how
+    # Where nothing but accents was undone, the file's own spelling is the one to show and to search for.
+    if hit.layer and plain((stored := _quoted(Sighting(batch.data, hit.start, hit.end, text)))[0]) == plain(decoded):
+        (found, excerpt), how = stored, ""
     message = (_DECLARED_MESSAGES if hit.term else MESSAGES)[hit.rule].format(hit.term or found)
-    if hit.how:
-        message += f" (read through {hit.how})"
+    if how:
+        message += f" (read through {how})"
     path = text.path
     if hit.rule == VERSION_CONTROL and (folder := re.search(VERSION_CONTROL_NAME.decode(), path)):
         # One finding stands for the folder and all that it holds.
         path, excerpt = path[: folder.end()], found
     spot = batch.spot(hit.start)
     location = text.place(spot[1]) if spot else text.location
-    return finding(hit.rule, path, message, location=location, match=hit.term or found, excerpt=excerpt, count=count)
+    match = hit.term or decoded
+    return finding(hit.rule, path, message, location=location, match=match, excerpt=excerpt, count=count, found=found)
 
 
 def _quoted(seen: Sighting) -> tuple[str, str]:

@@ -21,7 +21,7 @@ Originals = Callable[[str, bytes], "Image | None"]
 """Gives the withheld picture that has this path and this print."""
 
 _ILLUSTRATED = 50
-_THUMBNAIL = (256, 256)
+_THUMBNAIL = (512, 512)
 
 
 def copy_key(sha256: str) -> int:
