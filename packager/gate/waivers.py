@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from posixpath import commonpath, dirname
 
+from msgspec.structs import replace as replace_keys
+
 from packager.catalog.rules import can_be_waived
 from packager.findings import Finding, Severity
 from packager.patterns import folded, is_literal, literal, matches, matches_anchored
@@ -29,6 +31,10 @@ def waived(
     for number, (waiver, places, index) in enumerate(waivers):
         if number not in used and not waiver.rule.startswith(idle):
             message = f"The waiver for `{waiver.rule}` matched no finding."
+            unquoted = replace_keys(waiver, match="")
+            near = (item for item in result if item.severity is not Severity.WAIVED and _covers(unquoted, item))
+            if text := next(filter(None, map(_quotable, near)), ""):
+                message += f" One in that place has `{text}` as its `match`."
             result.append(places.fault("policy.unused_waiver", ("waivers", index), message))
     return tuple(result)
 
@@ -94,7 +100,12 @@ def _covers(waiver: Waiver, item: Finding) -> bool:
 
 def _quotes(text: str, item: Finding) -> bool:
     """A declared term stands for all its spellings, and a spelling for itself alone."""
-    return " ".join(folded(text).split()) in (" ".join(folded(own).split()) for own in (item.match, item.found) if own)
+    quoted, match, found, excerpt = (
+        " ".join(folded(one).split()) for one in (text, item.match, item.found, item.excerpt)
+    )
+    # More of the excerpt names one place, so it cannot stand for others.
+    is_whole_place = item.count == 1 and bool(found) and found in quoted and quoted in excerpt
+    return is_whole_place or quoted in (match, found or match)
 
 
 def _names_source(waiver: Waiver, item: Finding) -> bool:

@@ -86,14 +86,16 @@ def test_what_is_read_twice_counts_once(workspace, name, content):
 def test_a_waiver_takes_the_spelling_that_is_shown_and_covers_no_other(workspace):
     workspace.write("docs/a.md", f"As M. Oskvärd showed.\nWritten up with {AUTHOR}.\n")
     assert [(item.match, item.found, item.location) for item in scan(workspace).errors] == [
-        (AUTHOR, "M. Oskvärd", "line 1"),
+        (AUTHOR, "Oskvärd", "line 1"),
         (AUTHOR, AUTHOR, "line 2"),
     ]
-    waive(workspace, "- {rule: identity.name, path: a.md, match: M. Oskvärd}")
-    assert [(item.severity, item.reason) for item in scan(workspace).findings] == [
-        ("waived", "A third party."),
-        ("error", ""),
-    ]
+    for shown in ("Oskvärd", "M. Oskvärd showed"):
+        waive(workspace, f"- {{rule: identity.name, path: a.md, match: {shown}}}")
+        outcomes = [(item.severity, item.reason) for item in scan(workspace).findings]
+        assert outcomes == [("waived", "A third party."), ("error", "")]
+    waive(workspace, "- {rule: identity.name, path: a.md, match: K. Oskvärd}")
+    report = scan(workspace)
+    assert len(report.errors) == 2 and "has `Oskvärd` as its `match`" in report.warnings[0].message
     waive(workspace, f"- {{rule: identity.name, path: a.md, match: {AUTHOR}}}")
     assert scan(workspace).ok
 
