@@ -50,7 +50,7 @@ def diff(
     """Show the files, rows, columns and metadata that changed."""
     from packager.cli.output import finish, run
     from packager.diff.compare import diff_bundles
-    from packager.diff.lines import as_lines
+    from packager.diff.text import as_lines
     from packager.options import Options
     from packager.render.common import printable
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from packager.describe.rai import Node, rai_metadata
 from packager.findings import Finding, Refusal, Severity, finding
 from packager.registry.project import Project
-from packager.validation.context import PREFIXES, RAI_VERSION
+from packager.validation.mlcroissant.context import PREFIXES, RAI_VERSION
 from packager.validation.parsing import parse
 
 # Where each host puts the account in an address. Dataverse has none there, but names people and collections.

@@ -12,7 +12,7 @@ from packager.publish import publish, require_replaceable, require_separate
 from packager.registry.project import Project
 
 
-def parcel_folder(out: Path) -> Path:
+def zip_folder(out: Path) -> Path:
     """Beside the export: the zips for a host that takes no folder."""
     return out.with_name(f"{out.name}-upload")
 

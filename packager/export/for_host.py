@@ -12,7 +12,7 @@ from packager.core import markdown
 from packager.core.listing import Listed
 from packager.describe.croissant.heading import creators
 from packager.describe.documents.attributes import git_attributes
-from packager.export.destination import parcel_folder
+from packager.export.destination import zip_folder
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import sample_release
 from packager.findings import finding
@@ -39,10 +39,10 @@ def write_for_host(job: Job) -> Report:
     _write_documents(job, host)
 
     # The commands name the zips, and the zips hold the metadata: so the payload alone decides their number.
-    lots = list(_lots(files_in(root), host)) if host.takes_zips else []
-    zips = [f"{release.name}{f'-{number}' if lots[1:] else ''}.zip" for number in range(1, len(lots) + 1)]
-    parcels = [parcel_folder(job.request.out) / name for name in zips]
-    upload = upload_of(host, release, creators(job.project) if job.gate.signed else (), job.request.out, parcels)
+    batches = list(_batches(files_in(root), host)) if host.takes_zips else []
+    zips = [f"{release.name}{f'-{number}' if batches[1:] else ''}.zip" for number in range(1, len(batches) + 1)]
+    zip_files = [zip_folder(job.request.out) / name for name in zips]
+    upload = upload_of(host, release, creators(job.project) if job.gate.signed else (), job.request.out, zip_files)
     form = host.form(upload)
     if host.metadata_file:
         # ASCII, since Kaggle's client reads it in the system's own encoding.
@@ -54,8 +54,8 @@ def write_for_host(job: Job) -> Report:
     files = job.digests(root)
     seal(root, job.manifest.name, job.manifest.version, files)
     files += [entry for name in (layout.MANIFEST, layout.CHECKSUMS) for entry in job.digests(root / name)]
-    if lots:
-        _write_parcels(job, dict(zip(zips, lots, strict=True)))
+    if batches:
+        _write_zips(job, dict(zip(zips, batches, strict=True)))
     return Report(
         (*upload.findings, *host_findings(host, files)),
         notes=(f"{form.before}, then upload with:", *(f"  {command}" for command in form.commands)),
@@ -63,10 +63,12 @@ def write_for_host(job: Job) -> Report:
     )
 
 
-def upload_of(host: Host, release: Release, people: Sequence[Creator], folder: Path, parcels: Sequence[Path]) -> Upload:
+def upload_of(
+    host: Host, release: Release, people: Sequence[Creator], folder: Path, zip_files: Sequence[Path]
+) -> Upload:
     told = {field.name: getattr(release, field.name) for field in fields(Described)}
     told["creators"] = [(person.name, person.affiliation) for person in people] or [("Anonymous", "")]
-    return Upload(host.name, host.page_at(release.url), Described(**told), folder, parcels)
+    return Upload(host.name, host.page_at(release.url), Described(**told), folder, zip_files)
 
 
 def _release(job: Job) -> Release:
@@ -90,24 +92,24 @@ def _write_documents(job: Job, host: Host) -> None:
             guide.write(f"\n## Downloading from {host.name}\n\n{host.for_reviewers}\n".encode())
 
 
-def _lots(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:
+def _batches(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:
     """Each leaves room for the three files that are written later: the metadata and the seal."""
-    lot: list[Listed] = []
+    batch: list[Listed] = []
     size = 0
     for entry in files:
-        is_full = host.zip_files and len(lot) + 3 >= host.zip_files
-        if lot and (is_full or (host.zip_bytes and size + entry.size > host.zip_bytes)):
-            yield lot
-            lot, size = [], 0
-        lot.append(entry)
+        is_full = host.zip_files and len(batch) + 3 >= host.zip_files
+        if batch and (is_full or (host.zip_bytes and size + entry.size > host.zip_bytes)):
+            yield batch
+            batch, size = [], 0
+        batch.append(entry)
         size += entry.size
-    yield lot
+    yield batch
 
 
-def _write_parcels(job: Job, lots: dict[str, list[Listed]]) -> None:
-    allotted = {entry.path for lot in lots.values() for entry in lot}
+def _write_zips(job: Job, batches: dict[str, list[Listed]]) -> None:
+    allotted = {entry.path for batch in batches.values() for entry in batch}
     later = [entry for entry in files_in(job.staged) if entry.path not in allotted]
-    job.staged_parcels.mkdir()
-    for number, (name, lot) in enumerate(lots.items()):
-        write_zip(job.staged_parcels / name, lot if number else lot + later)
-    seal(job.staged_parcels, job.manifest.name, job.manifest.version, job.digests(job.staged_parcels))
+    job.staged_zips.mkdir()
+    for number, (name, batch) in enumerate(batches.items()):
+        write_zip(job.staged_zips / name, batch if number else batch + later)
+    seal(job.staged_zips, job.manifest.name, job.manifest.version, job.digests(job.staged_zips))

@@ -24,7 +24,7 @@ class Job:
     manifest: Manifest
     staged: Path
     """Where to write what will be moved to `request.out`."""
-    staged_parcels: Path
+    staged_zips: Path
     """Where to write the zips, for a host that takes them."""
 
     @property

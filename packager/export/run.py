@@ -10,7 +10,7 @@ from typing import Any
 
 from packager import layout
 from packager.core.listing import listing
-from packager.export.destination import Destination, parcel_folder
+from packager.export.destination import Destination, zip_folder
 from packager.export.for_host import write_for_host
 from packager.export.job import Job, files_in
 from packager.export.openreview import submission_downloads, write_submission
@@ -37,7 +37,7 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
     _require_fitting_options(request)
     request = replace(request, out=request.out.resolve())
     target, out = request.target, request.out
-    outputs = [out, parcel_folder(out)] if target in HOSTS and HOSTS[target].takes_zips else [out]
+    outputs = [out, zip_folder(out)] if target in HOSTS and HOSTS[target].takes_zips else [out]
     with open_gate(root, options, bundle, *outputs) as gate, staging_folder(gate.project.private_folder()) as staging:
         project = gate.project
         is_folder = target not in _SINGLE_FILES
@@ -52,13 +52,13 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
             if not (verdict := judged(inspected, project, options)).ok:
                 return verdict + _NOTHING
             name = _SINGLE_FILES.get(target, "bundle")
-            job = Job(request, gate, opened, read_manifest(opened.root), staging / name, staging / "parcels")
+            job = Job(request, gate, opened, read_manifest(opened.root), staging / name, staging / "zips")
             written = Report((*inspected.findings, *_doubts(job))) + _write(job)
         searched = _search(job) if job.staged.exists() else Report()
         report = judged(written + searched, project, options)
         if not report.ok:
             return Report(report.findings, report.coverage) + _NOTHING
-        staged = (job.staged, job.staged_parcels)[: len(outputs)]
+        staged = (job.staged, job.staged_zips)[: len(outputs)]
         notes = tuple(_wrote(path, final) for path, final in zip(staged, outputs, strict=True))
         for destination, path in zip(destinations, staged, strict=True):
             destination.receive(path)
@@ -125,8 +125,8 @@ def _search(job: Job) -> Report:
     request = job.request
     searched = job.gate.search(listing(job.staged))
     findings = list(_unzipped(searched) if request.target == "zip" else searched.findings)
-    if job.staged_parcels.exists():
-        findings += _unzipped(job.gate.search(listing(job.staged_parcels)))
+    if job.staged_zips.exists():
+        findings += _unzipped(job.gate.search(listing(job.staged_zips)))
     shown = {"--out": request.out.name if job.staged.is_file() else ""}
     if request.target in HOSTS and HOSTS[request.target].shows_account:
         shown = {"--account": request.account or job.project.release.account}

@@ -251,7 +251,7 @@ def read_npy(source: Source) -> Output:
     start = stream.tell()
     yield from as_boilerplate(decoded(source, source.at(10, start - 10), Kind.FIELD, "header"))
     if dtype.hasobject:
-        from packager.formats.python import read_pickle
+        from packager.formats.pickle import read_pickle
 
         yield Nested(source.window(start), read=read_pickle)
         source.cover()

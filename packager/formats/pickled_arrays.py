@@ -66,7 +66,7 @@ class _Made:
 
 
 @dataclass
-class Shadow:
+class ArrayFinder:
     source: Source
     tensors: dict[bytes, str] = field(default_factory=dict)
     """The keys of PyTorch's storages of whole numbers, with their types."""

@@ -64,7 +64,7 @@ def tar_header(head: bytes) -> bool:
 
 
 def pickled(head: bytes) -> bool:
-    from packager.formats.python import looks_pickled
+    from packager.formats.pickle import looks_pickled
 
     return looks_pickled(head)
 

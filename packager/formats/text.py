@@ -8,8 +8,8 @@ from typing import Any
 
 from packager.core.marks import marked_encoding
 from packager.formats.blocks import Lines, Locate, Offsets, Ruler, part_locator, ruled_blocks
+from packager.formats.bytes_literals import literal_files
 from packager.formats.encoded import SHORTEST_RUN, EncodedRuns
-from packager.formats.literals import literal_files
 from packager.formats.pieces import BLOCK_BYTES, Kind, Role, Text
 from packager.formats.source import Nested, Output, Source
 

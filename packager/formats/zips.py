@@ -81,7 +81,7 @@ class _Tensors:
         return Nested(content, name)
 
     def _read_pickle(self, source: Source) -> Output:
-        from packager.formats.python import integer_tensors
+        from packager.formats.pickle import integer_tensors
 
         folder = source.name.removesuffix(".pkl")
         self._types |= {f"{folder}/{key}": dtype for key, dtype in integer_tensors(source).items()}

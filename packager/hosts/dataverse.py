@@ -43,7 +43,7 @@ def form(upload: Upload) -> Form:
         f' "{_API}/dataverses/${{DATAVERSE_COLLECTION:-harvard}}/datasets" | {json_value("data", "id")})'
     )
     return Form(
-        [create, *map(_add, upload.parcels)],
+        [create, *map(_add, upload.zips)],
         {"datasetVersion": version},
         before="Set DATAVERSE_TOKEN (and DATAVERSE_URL and DATAVERSE_COLLECTION, unless it is Harvard's)",
     )
@@ -59,9 +59,9 @@ def _terms(upload: Upload) -> dict[str, object]:
     return {"termsOfUse": as_html(upload.terms)}
 
 
-def _add(parcel: Path) -> str:
+def _add(zip_file: Path) -> str:
     # Within double quotes, curl takes `,` and `;` as part of the name.
-    file = 'file=@"{}";type=application/zip'.format(re.sub(r'["\\]', r"\\\g<0>", str(parcel)))
+    file = 'file=@"{}";type=application/zip'.format(re.sub(r'["\\]', r"\\\g<0>", str(zip_file)))
     options = quote('jsonData={"tabIngest":"false"}')
     return f'{_CURL} -F {quote(file)} --form-string {options} "{_API}/datasets/${{DATASET:?}}/add"'
 

@@ -42,7 +42,7 @@ class Upload:
     release: Described
     folder: Path
     """Where the export will be."""
-    parcels: Sequence[Path]
+    zips: Sequence[Path]
     """Where its zips will be."""
     findings: list[Finding] = field(default_factory=list)
 

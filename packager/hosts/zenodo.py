@@ -37,8 +37,8 @@ def form(upload: Upload) -> Form:
         f' "${{ZENODO_URL:-https://zenodo.org}}/api/deposit/depositions" | {json_value("links", "bucket")})'
     )
     sends = [
-        f'{_CURL} --upload-file {quote(str(parcel))} "${{BUCKET:?}}/{percent_encoded(parcel.name)}"'
-        for parcel in upload.parcels
+        f'{_CURL} --upload-file {quote(str(zip_file))} "${{BUCKET:?}}/{percent_encoded(zip_file.name)}"'
+        for zip_file in upload.zips
     ]
     return Form([create, *sends], {"metadata": metadata}, before="Set ZENODO_TOKEN")
 

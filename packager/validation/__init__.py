@@ -9,7 +9,7 @@ from packager.catalog.venues import Venue, venues
 from packager.findings import did_you_mean, refusal
 from packager.report import Report
 from packager.validation.document import Document, quoted
-from packager.validation.files import Whereabouts
+from packager.validation.files import SearchPaths
 from packager.validation.metadata import metadata_faults, venue_notes
 from packager.validation.parsing import parse
 from packager.validation.rai import rai_faults
@@ -29,7 +29,7 @@ def validate_file(
     cache: Cache | None = None,
 ) -> Report:
     """`data` holds copies of remote files. `digests` are SHA-256 digests already taken, by relative path."""
-    where = _whereabouts(croissant, data)
+    where = _search_paths(croissant, data)
     return _validate(croissant, _venue(venue), where, full_load, workers, digests or {}, cache or Cache())
 
 
@@ -39,7 +39,7 @@ def fix_file(
     """Write a corrected copy to `out`, and validate it. `details["changes"]` lists what was changed."""
     from packager.validation.fix import write_fixed
 
-    rules, where = _venue(venue), _whereabouts(croissant, data)
+    rules, where = _venue(venue), _search_paths(croissant, data)
     document, findings = parse(croissant)
     if document is None:
         return Report(tuple(findings), notes=("Nothing was written.",), details={"changes": []})
@@ -51,14 +51,14 @@ def load_as_checker(document: dict[str, Any], mapping: Mapping[str, Path], *, wo
     """Load a parsed document, which has no folder, as the NeurIPS checker does. `mapping` stands in for downloads."""
     from packager.validation.run import Options, check_document
 
-    options = Options(Whereabouts(mapping=mapping), workers or Workers(), as_checker=True)
+    options = Options(SearchPaths(mapping=mapping), workers or Workers(), as_checker=True)
     return check_document(Document(document, "croissant.json"), options)
 
 
 def _validate(
     file: Path,
     venue: Venue | None,
-    where: Whereabouts,
+    where: SearchPaths,
     full_load: bool,
     workers: Workers,
     digests: Mapping[str, str],
@@ -82,7 +82,7 @@ def _venue(name: str) -> Venue | None:
     return venues().get(name)
 
 
-def _whereabouts(croissant: Path, data: Path | None) -> Whereabouts:
+def _search_paths(croissant: Path, data: Path | None) -> SearchPaths:
     if data and not data.is_dir():
         raise refusal("usage.path", data.name, f"`--data` names {quoted(data.name)}, which is no folder.")
-    return Whereabouts(croissant.absolute().parent, data)
+    return SearchPaths(croissant.absolute().parent, data)

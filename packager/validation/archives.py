@@ -1,6 +1,5 @@
 """Unpacks a zip or tar into a scratch folder, as mlcroissant would, unless a member would land outside it."""
 
-import filecmp
 import gzip
 import os
 import shutil
@@ -12,10 +11,10 @@ from typing import NamedTuple
 
 from packager.core.archives import DAMAGE, write_member, zipped_blocks
 from packager.core.expansion import most_expanded
-from packager.core.hashing import blocks_of, copying, digest
+from packager.core.hashing import blocks_of, copying
 from packager.registry.limits import Limits
 from packager.validation.document import quoted
-from packager.validation.folders import Folder, leaves_folder
+from packager.validation.folders import leaves_folder
 
 
 class ArchiveError(Exception):
@@ -78,13 +77,3 @@ def _tar_blocks(tar: tarfile.TarFile, entry: tarfile.TarInfo) -> Iterator[bytes]
     """A link gives the content of its target."""
     if stream := tar.extractfile(entry):
         yield from blocks_of(stream)
-
-
-def stale_members(url: str, unpacked: Path) -> list[str]:
-    """The members that differ from what the user's own mlcroissant cache holds for this `contentUrl`."""
-    cache = Path(os.path.expanduser(os.environ.get("CROISSANT_CACHE", "~/.cache/croissant")))  # noqa: PTH111
-    kept = cache / "extract" / digest([url.encode(errors="replace")])
-    if not os.path.isdir(kept):  # noqa: PTH112
-        return []
-    _, changed, absent = filecmp.cmpfiles(kept, unpacked, Folder(unpacked).names, shallow=False)
-    return sorted(changed + absent)

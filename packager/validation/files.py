@@ -8,9 +8,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from packager.findings import Finding, Severity, did_you_mean
-from packager.validation.archives import ArchiveError, stale_members, unpack
+from packager.validation.archives import ArchiveError, unpack
 from packager.validation.document import listed, quoted
 from packager.validation.folders import Folder, LocalFile, Outside, leaves_folder, matched, matcher
+from packager.validation.mlcroissant.cache import stale_members
 from packager.validation.outline import GIT, Outline, Resource
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec"
@@ -18,7 +19,7 @@ _NEAR_NAMES = 5_000
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class SearchPaths:
     """Where files may be looked for."""
 
     folder: Path | None = None
@@ -32,10 +33,10 @@ def is_lfs_pointer(path: Path) -> bool:
         return file.read(len(LFS_POINTER)) == LFS_POINTER
 
 
-class Holdings:
+class LocalFiles:
     """What is at hand of a document's files. One that is in neither `files` nor `remote` has a finding."""
 
-    def __init__(self, outline: Outline, where: Whereabouts, scratch: Path) -> None:
+    def __init__(self, outline: Outline, where: SearchPaths, scratch: Path) -> None:
         self.files: dict[Resource, list[LocalFile]] = {}
         self.remote: list[Resource] = []
         self.findings: list[Finding] = []

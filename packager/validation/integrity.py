@@ -8,7 +8,7 @@ from pathlib import Path
 from packager.core import hashing
 from packager.findings import Finding, Severity
 from packager.validation.document import Document, quoted
-from packager.validation.files import Holdings
+from packager.validation.files import LocalFiles
 from packager.validation.folders import LocalFile
 from packager.validation.outline import GIT, Outline, Resource
 from packager.workers import Workers
@@ -26,8 +26,8 @@ def _digests(job: tuple[Path, tuple[str, ...]]) -> Digests:
         return hashing.digests(hashing.blocks_of(file), algorithms)
 
 
-def single_files(holdings: Holdings) -> dict[Resource, LocalFile]:
-    return {item: files[0] for item, files in holdings.files.items() if not item.is_set and files[0].path.is_file()}
+def single_files(local: LocalFiles) -> dict[Resource, LocalFile]:
+    return {item: files[0] for item, files in local.files.items() if not item.is_set and files[0].path.is_file()}
 
 
 def hash_files(

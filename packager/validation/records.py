@@ -9,15 +9,16 @@ import numpy as np
 from packager.describe.profile import TableProfile
 from packager.findings import Finding, Severity
 from packager.report import Report
-from packager.validation import media
 from packager.validation.document import listed, quoted
-from packager.validation.doubts import doubts_about
-from packager.validation.files import Holdings
+from packager.validation.files import LocalFiles
 from packager.validation.folders import LocalFile
-from packager.validation.loader import Loader, Supply
-from packager.validation.loading import Load, LoadAlone, Outcome, run
+from packager.validation.mlcroissant import media
+from packager.validation.mlcroissant.loader import Loader, VettedFiles
+from packager.validation.mlcroissant.loading import Load, LoadAlone, Outcome, run
+from packager.validation.mlcroissant.messages import MISLEADING
+from packager.validation.mlcroissant.predictions import predictions_for
 from packager.validation.outline import Field, Outline, RecordSet, Resource
-from packager.validation.survey import Reading, Survey, draw_sample, is_large, survey_files, telling_files
+from packager.validation.scan import FileScan, Reading, draw_sample, is_large, representative_files, scan_files
 from packager.validation.values import access_of, gaps, rows_at
 from packager.workers import Workers
 
@@ -27,66 +28,47 @@ _CELLS_FOR_WORKERS = 400_000
 _CELLS_A_FILE = 500
 _BYTES_A_CELL = 20
 
-# Fragments of mlcroissant's messages that mislead, each with the true cause and the fix.
-_MISLEADING = {
-    "All arrays must be of the same length": (
-        "The paths into one JSON file find different numbers of values, and mlcroissant makes one table of them all, "
-        "across record sets too.",
-        "Give each record set a FileObject of its own for the file, and let all its paths run through the same rows.",
-    ),
-    "several reading methods": (
-        "Fields read one file in different ways: by column, by path, by lines.",
-        "Declare the file once for each way of reading it.",
-    ),
-    "You are trying to merge on": (
-        "A field and the field that it refers to have different types.",
-        "Give both columns the same kind of value.",
-    ),
-}
-
 
 @dataclass
-class _Stock:
+class _Entry:
     """One entry of `distribution`: all that it holds, and the part that mlcroissant is given."""
 
     reading: Reading
-    surveys: list[Survey]
-    chosen: list[Survey]
-    given: list[Survey]
+    scans: list[FileScan]
+    chosen: list[FileScan]
+    given: list[FileScan]
 
     @property
     def is_sampled(self) -> bool:
-        return [survey.file for survey in self.given] != [survey.file for survey in self.surveys]
+        return [scan.file for scan in self.given] != [scan.file for scan in self.scans]
 
 
 class RecordCheck:
     def __init__(
         self,
         outline: Outline,
-        holdings: Holdings,
+        local: LocalFiles,
         loader: Loader,
         scratch: Path,
         workers: Workers,
         known_profiles: Callable[[Sequence[LocalFile], Reading], list[TableProfile]],
     ) -> None:
         self._known_profiles = known_profiles
-        self._outline, self._holdings, self._loader = outline, holdings, loader
+        self._outline, self._local, self._loader = outline, local, loader
         self._scratch, self._workers = scratch, workers
         self._fault = outline.document.fault
         self._positions = {resource: position for position, resource in enumerate(outline.resources)}
         self._ids = [resource.node.id for resource in outline.resources]
-        self._stocks: dict[Resource, _Stock] = {}
+        self._entries: dict[Resource, _Entry] = {}
 
     def run(self, record_sets: Sequence[RecordSet], *, full_load: bool, as_checker: bool) -> Report:
         """The record sets' files are all at hand. `details["record_sets"]` says what became of each."""
         needs = {record_set: self._outline.needs(record_set) for record_set in record_sets}
-        self._survey(list(dict.fromkeys(resource for needed in needs.values() for resource in needed)), record_sets)
-        obstacles = {resource: found for resource in self._stocks if (found := self._obstacle(resource, full_load))}
+        self._scan(list(dict.fromkeys(resource for needed in needs.values() for resource in needed)), record_sets)
+        blockers = {resource: found for resource in self._entries if (found := self._blocker(resource, full_load))}
         if not full_load:
-            self._sample([resource for resource in self._stocks if resource not in obstacles])
-        loads = {
-            item: self._load(item, needed) for item, needed in needs.items() if obstacles.keys().isdisjoint(needed)
-        }
+            self._sample([resource for resource in self._entries if resource not in blockers])
+        loads = {item: self._load(item, needed) for item, needed in needs.items() if blockers.keys().isdisjoint(needed)}
         pays = len(loads) > 1 and sum(load.cells for load in loads.values()) > _CELLS_FOR_WORKERS
         outcomes = (self._workers if pays else Workers(progress=self._workers.progress)).map(
             LoadAlone(self._loader),
@@ -96,9 +78,9 @@ class RecordCheck:
             lost=lambda _, cause: Outcome(failure=f"it {cause}"),
         )
         results = dict(zip(loads, outcomes, strict=True))
-        findings = list(obstacles.values())
+        findings = list(blockers.values())
         for record_set, outcome in results.items():
-            findings += self._judge(record_set, outcome)
+            findings += self._outcome_findings(record_set, outcome)
         findings += self._in_turn({item: load for item, load in loads.items() if not results[item].failure}, as_checker)
         summaries = [self._summary(record_set, outcome) for record_set, outcome in results.items()]
         return Report(
@@ -124,91 +106,95 @@ class RecordCheck:
             return Reading("opaque")
         return Reading("picture" if loaded in media.PICTURES else "whole")
 
-    def _survey(self, resources: Sequence[Resource], record_sets: Sequence[RecordSet]) -> None:
+    def _scan(self, resources: Sequence[Resource], record_sets: Sequence[RecordSet]) -> None:
         keyed = [record_set for record_set in record_sets if record_set.node.ids("key")]
         owners, jobs = [], []
         for resource in resources:
-            reading, files = self._reading(resource, keyed), self._holdings.files[resource]
-            self._stocks[resource] = _Stock(reading, [], [], [])
+            reading, files = self._reading(resource, keyed), self._local.files[resource]
+            self._entries[resource] = _Entry(reading, [], [], [])
             step = -(-len(files) // _FILES_A_JOB) if len(files) < _FILES_A_JOB**2 else _FILES_A_JOB
             for start in range(0, len(files), step):
-                owners.append(self._stocks[resource])
+                owners.append(self._entries[resource])
                 known = self._known_profiles(files[start : start + step], reading)
                 jobs.append((replace(reading, profiles=tuple(known)), files[start : start + step], self._scratch))
-        surveyed = self._workers.map(
-            survey_files,
+        scanned = self._workers.map(
+            scan_files,
             jobs,
             label="Reading tables",
             size=lambda job: sum(file.path.stat().st_size for file in job[1]),
             lost=lambda job, cause: [
-                Survey(file, file.path.stat().st_size, damage=f"Our reader {cause}.") for file in job[1]
+                FileScan(file, file.path.stat().st_size, damage=f"Our reader {cause}.") for file in job[1]
             ],
         )
-        for stock, surveys in zip(owners, surveyed, strict=True):
-            stock.surveys += surveys
-            stock.chosen = stock.given = stock.surveys
+        for entry, scans in zip(owners, scanned, strict=True):
+            entry.scans += scans
+            entry.chosen = entry.given = entry.scans
 
-    def _obstacle(self, resource: Resource, full_load: bool) -> Finding | None:
+    def _blocker(self, resource: Resource, full_load: bool) -> Finding | None:
         """A reason not to hand the files to mlcroissant at all."""
-        surveys = self._stocks[resource].surveys
-        if pointers := [survey.file.shown for survey in surveys if survey.is_pointer]:
+        scans = self._entries[resource].scans
+        if pointers := [scan.file.shown for scan in scans if scan.is_pointer]:
             message = f"These are Git LFS pointers, not the files that they stand for: {listed(pointers)}."
             return self._fault("croissant.lfs_pointer", resource.node.at("includes"), message)
-        for survey in surveys:
-            if survey.damage and not full_load and is_large([survey]):
-                message = f"{quoted(survey.file.shown)} is large, and no sample can be drawn from it. {survey.damage}"
+        for scan in scans:
+            if scan.damage and not full_load and is_large([scan]):
+                message = f"{quoted(scan.file.shown)} is large, and no sample can be drawn from it. {scan.damage}"
                 remedy = "Correct the file. With `--full-load`, mlcroissant tries it whole."
                 return self._fault("croissant.format", resource.node.at("encodingFormat"), message, remedy=remedy)
         return None
 
     def _sample(self, resources: Sequence[Resource]) -> None:
-        large = [stock for resource in resources if is_large((stock := self._stocks[resource]).surveys)]
-        for stock in large:
-            stock.chosen = telling_files(stock.surveys)
-        jobs = [(stock.reading, survey, self._scratch) for stock in large for survey in stock.chosen]
+        large = [entry for resource in resources if is_large((entry := self._entries[resource]).scans)]
+        for entry in large:
+            entry.chosen = representative_files(entry.scans)
+        jobs = [(entry.reading, scan, self._scratch) for entry in large for scan in entry.chosen]
         samples = self._workers.map(draw_sample, jobs, label="Drawing samples", size=lambda job: job[1].size)
         drawn = iter(list(samples))
-        for stock in large:
-            stock.given = [next(drawn) for _ in stock.chosen]
+        for entry in large:
+            entry.given = [next(drawn) for _ in entry.chosen]
 
     def _load(self, record_set: RecordSet, needed: Sequence[Resource]) -> Load:
         files, unpacked, samples, cells = {}, {}, {}, 0
         for resource in needed:
-            stock, position = self._stocks[resource], self._positions[resource]
-            files[position] = [survey.file for survey in stock.chosen]
-            for whole, given in zip(stock.chosen, stock.given, strict=True):
+            entry, position = self._entries[resource], self._positions[resource]
+            files[position] = [scan.file for scan in entry.chosen]
+            for whole, given in zip(entry.chosen, entry.given, strict=True):
                 samples[position, whole.file.path] = given.file.path
                 cells += _CELLS_A_FILE + (given.rows or 0) * (len(record_set.fields) + 4) + given.size // 1000
             for container in self._outline.containers(resource):
-                folder = self._holdings.opened(container)
+                folder = self._local.opened(container)
                 assert folder, "What is at hand inside a container was found in its folder."
                 unpacked[self._positions[container]] = folder
-                files[self._positions[container]] = [self._holdings.files[container][0]._replace(path=folder)]
+                files[self._positions[container]] = [self._local.files[container][0]._replace(path=folder)]
         key = () if self._key_digests(record_set) is not None else tuple(record_set.node.ids("key"))
-        supply = Supply(self._ids, files, unpacked, samples)
+        supply = VettedFiles(self._ids, files, unpacked, samples)
         return Load(record_set.node.id, self._outline.record_sets.index(record_set), supply, key, cells)
 
-    def _judge(self, record_set: RecordSet, outcome: Outcome) -> Iterator[Finding]:
+    def _outcome_findings(self, record_set: RecordSet, outcome: Outcome) -> Iterator[Finding]:
         node = record_set.node
         if outcome.lacks_library:
             message = f"{node.label} was not loaded, since mlcroissant lacks a library for it. {outcome.failure}"
             yield self._fault("croissant.not_checked", node.way, message, remedy="Install it, and run this again.")
             return
-        doubts = [
-            doubt
+        predictions = [
+            prediction
             for joined in (self._outline.joined(record_set) if outcome.failure else [record_set])
             for resource in self._outline.origins(joined)
-            for doubt in doubts_about(
+            for prediction in predictions_for(
                 resource,
                 [leaf for leaf in joined.leaves if leaf.origin == resource.node.id],
-                self._stocks[resource].surveys,
+                self._entries[resource].scans,
             )
         ]
         if outcome.failure:
-            yield from [doubt.if_failed for doubt in doubts if doubt.if_failed] or [self._failure(record_set, outcome)]
-            yield from (doubt.if_loaded for doubt in doubts if doubt.if_loaded and not doubt.if_failed)
+            yield from [prediction.if_failed for prediction in predictions if prediction.if_failed] or [
+                self._failure(record_set, outcome)
+            ]
+            yield from (
+                prediction.if_loaded for prediction in predictions if prediction.if_loaded and not prediction.if_failed
+            )
             return
-        found = [doubt.if_loaded for doubt in doubts if doubt.if_loaded]
+        found = [prediction.if_loaded for prediction in predictions if prediction.if_loaded]
         yield from found
         if not any(item.severity is Severity.ERROR for item in found):
             yield from self._count_faults(record_set, outcome)
@@ -217,32 +203,32 @@ class RecordCheck:
             yield self._fault("croissant.duplicate_key", node.at("key"), message)
 
     def _failure(self, record_set: RecordSet, outcome: Outcome) -> Finding:
-        cause, remedy = next((told for said, told in _MISLEADING.items() if said in outcome.failure), ("", ""))
+        cause, remedy = next((told for said, told in MISLEADING.items() if said in outcome.failure), ("", ""))
         after = f" after {outcome.rows:,} records" if outcome.rows else ""
         message = f"{record_set.node.label} fails to load{after}. {cause or f'mlcroissant says: {outcome.failure}'}"
         return self._fault("croissant.load", record_set.node.way, message, remedy=remedy)
 
-    def _sole_stock(self, record_set: RecordSet) -> _Stock | None:
+    def _sole_entry(self, record_set: RecordSet) -> _Entry | None:
         """The files whose rows are the record set's rows. Of several origins, that is the one that refers to others."""
         origins = self._outline.origins(record_set)
         if len(origins) > 1:
             referring = {field.origin for field in record_set.fields if field.referenced}
             origins = [resource for resource in origins if resource.node.id in referring]
-        return self._stocks[origins[0]] if len(origins) == 1 and not record_set.is_inline else None
+        return self._entries[origins[0]] if len(origins) == 1 and not record_set.is_inline else None
 
     def _count_faults(self, record_set: RecordSet, outcome: Outcome) -> Iterator[Finding]:
-        node, stock = record_set.node, self._sole_stock(record_set)
-        expected = _rows(stock.given) if stock else None
-        if stock is None or expected is None:
+        node, entry = record_set.node, self._sole_entry(record_set)
+        expected = _rows(entry.given) if entry else None
+        if entry is None or expected is None:
             if not outcome.rows:
                 remedy = "Check that its paths and patterns match what the files hold."
                 yield self._fault("croissant.row_count", node.way, f"{node.label} yields no records.", remedy=remedy)
             return
-        profiles = [survey.profile for survey in stock.given if survey.profile]
+        profiles = [scan.profile for scan in entry.given if scan.profile]
         if any(any(gaps(record_set.leaves, profile)) or _has_title(profile) for profile in profiles):
             return  # These have a finding of their own.
         if not expected <= outcome.rows <= expected + sum(profile.empty_rows for profile in profiles):
-            holder = "its sample holds" if stock.is_sampled else "its files hold"
+            holder = "its sample holds" if entry.is_sampled else "its files hold"
             message = f"mlcroissant yields {outcome.rows:,} records of {node.label}, and {holder} {expected:,} rows."
             multiplied = outcome.rows > expected and any(field.referenced for field in record_set.fields)
             remedy = (
@@ -250,11 +236,11 @@ class RecordCheck:
             )
             yield self._fault("croissant.row_count", node.way, message, remedy=remedy)
 
-    def _key_digests(self, record_set: RecordSet) -> list[tuple[Survey, bytes]] | None:
-        columns, stock = _key_columns(record_set), self._sole_stock(record_set)
-        if not stock or not all(columns in survey.keys for survey in stock.surveys):
+    def _key_digests(self, record_set: RecordSet) -> list[tuple[FileScan, bytes]] | None:
+        columns, entry = _key_columns(record_set), self._sole_entry(record_set)
+        if not entry or not all(columns in scan.keys for scan in entry.scans):
             return None
-        return [(survey, survey.keys[columns]) for survey in stock.surveys]
+        return [(scan, scan.keys[columns]) for scan in entry.scans]
 
     def _repeated_key(self, record_set: RecordSet) -> str:
         if not (parts := self._key_digests(record_set)):
@@ -263,9 +249,9 @@ class RecordCheck:
         repeated = digests != 0
         repeated[np.unique(digests, return_index=True)[1]] = False
         index = int(repeated.argmax()) if repeated.any() else -1
-        for survey, part in parts if index >= 0 else ():
+        for scan, part in parts if index >= 0 else ():
             if index < len(part) // digests.itemsize:
-                return f"In {quoted(survey.file.shown)}, row {index + 1:,}"
+                return f"In {quoted(scan.file.shown)}, row {index + 1:,}"
             index -= len(part) // digests.itemsize
         return ""
 
@@ -284,24 +270,24 @@ class RecordCheck:
         self._loader.forget()
 
     def _is_sampled(self, record_set: RecordSet) -> bool:
-        return any(self._stocks[resource].is_sampled for resource in self._outline.origins(record_set))
+        return any(self._entries[resource].is_sampled for resource in self._outline.origins(record_set))
 
     def _summary(self, record_set: RecordSet, outcome: Outcome) -> dict[str, object]:
-        stock = self._sole_stock(record_set)
+        entry = self._sole_entry(record_set)
         status = "sampled" if self._is_sampled(record_set) else "loaded"
         return {
             "id": record_set.node.id,
             "status": "not_checked" if outcome.lacks_library else "failed" if outcome.failure else status,
-            "rows": _rows(stock.surveys) if stock else None,
+            "rows": _rows(entry.scans) if entry else None,
             "loaded": outcome.rows,
         }
 
     def _notes(self, results: dict[RecordSet, Outcome]) -> Iterator[str]:
         for record_set, outcome in results.items():
             if self._is_sampled(record_set) and not outcome.failure:
-                stock = self._sole_stock(record_set)
-                rows = _rows(stock.surveys) if stock else None
-                unit = "files" if stock and stock.reading.kind in ("whole", "picture") else "rows"
+                entry = self._sole_entry(record_set)
+                rows = _rows(entry.scans) if entry else None
+                unit = "files" if entry and entry.reading.kind in ("whole", "picture") else "rows"
                 how = "" if unit == "files" else " against the declared types"
                 checked = f"our reader checked all {rows:,} {unit}{how}, and " if rows else ""
                 yield (
@@ -310,8 +296,8 @@ class RecordCheck:
                 )
 
 
-def _rows(surveys: Collection[Survey]) -> int | None:
-    return None if any(survey.rows is None for survey in surveys) else sum(survey.rows or 0 for survey in surveys)
+def _rows(scans: Collection[FileScan]) -> int | None:
+    return None if any(scan.rows is None for scan in scans) else sum(scan.rows or 0 for scan in scans)
 
 
 def _has_title(profile: TableProfile) -> bool:

@@ -12,25 +12,25 @@ from packager.describe.profile import TableProfile, known_profiles
 from packager.findings import Finding, Severity
 from packager.report import Report
 from packager.tables import table_format
-from packager.validation.causes import Cause, Verdict, explain, passed_on
-from packager.validation.context import context_causes, remote_contexts
 from packager.validation.document import Document, json_path, listed
-from packager.validation.files import Holdings, Whereabouts
+from packager.validation.files import LocalFiles, SearchPaths
 from packager.validation.folders import LocalFile
 from packager.validation.integrity import hash_files, integrity_faults, single_files
-from packager.validation.loader import Loader
-from packager.validation.media import media_faults
+from packager.validation.mlcroissant.context import context_causes, remote_contexts
+from packager.validation.mlcroissant.loader import Loader
+from packager.validation.mlcroissant.media import media_faults
+from packager.validation.mlcroissant.messages import Cause, Verdict, explain, passed_on
+from packager.validation.mlcroissant.rejections import rejection_causes
 from packager.validation.outline import Outline, Part, RecordSet, Resource
 from packager.validation.records import RecordCheck
-from packager.validation.rejections import rejection_causes
+from packager.validation.scan import Reading
 from packager.validation.structure import repeated_ids, rival_roots, structure_faults
-from packager.validation.survey import Reading
 from packager.workers import Workers
 
 
 @dataclass(frozen=True)
 class Options:
-    where: Whereabouts
+    where: SearchPaths
     workers: Workers
     full_load: bool = False
     digests: Mapping[str, str] = field(default_factory=dict)
@@ -53,25 +53,25 @@ def check_document(document: Document, options: Options) -> Report:
 
     with tempfile.TemporaryDirectory(prefix="packager-", ignore_cleanup_errors=True) as name:
         scratch = Path(name).resolve()
-        holdings = Holdings(outline, options.where, scratch)
-        files = single_files(holdings)
+        local = LocalFiles(outline, options.where, scratch)
+        files = single_files(local)
         # What we have not seen fail is no error: Dataverse describes every table in a way that cannot load.
-        remote = set(holdings.remote) - holdings.files.keys()
+        remote = set(local.remote) - local.files.keys()
         findings += [
             replace(fault, severity=Severity.WARNING) if item in remote else fault for item, fault in unloadable
         ]
-        findings += holdings.findings
+        findings += local.findings
         findings += integrity_faults(outline, files, hash_files(files, options.digests, options.workers))
         loaded = Report()
         if loader and not loader.verdict.raised:
-            ready = _ready(outline, holdings, {resource for resource, _ in unloadable})
+            ready = _ready(outline, local, {resource for resource, _ in unloadable})
             if len(loader.record_set_ids()) == len({item.node.id or item for item in outline.record_sets}):
-                check = RecordCheck(outline, holdings, loader, scratch, options.workers, options.known_profiles)
+                check = RecordCheck(outline, local, loader, scratch, options.workers, options.known_profiles)
                 loaded = check.run(ready, full_load=options.full_load, as_checker=options.as_checker)
             else:
                 findings.append(_miscounted(outline, loader))
-    findings += _not_checked(outline, holdings, options)
-    return Report(tuple(dict.fromkeys(findings))) + loaded + _summary(outline, holdings, loaded)
+    findings += _not_checked(outline, local, options)
+    return Report(tuple(dict.fromkeys(findings))) + loaded + _summary(outline, local, loaded)
 
 
 def _with_one_root(document: Document) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def _structure_findings(outline: Outline, verdict: Verdict) -> Iterator[Finding]
         yield from passed_on(outline.document, verdict)
 
 
-def _ready(outline: Outline, holdings: Holdings, unloadable: set[Resource]) -> list[RecordSet]:
+def _ready(outline: Outline, local: LocalFiles, unloadable: set[Resource]) -> list[RecordSet]:
     """The record sets whose files are at hand, and whose load would tell more than the findings so far."""
     merged = {node.id for node, _ in repeated_ids(outline)}
 
@@ -104,7 +104,7 @@ def _ready(outline: Outline, holdings: Holdings, unloadable: set[Resource]) -> l
         parts: list[Part] = [*needed, *joined, *(leaf for other in joined for leaf in other.fields)]
         return (
             bool(record_set.fields)
-            and all(resource in holdings.files and resource not in unloadable for resource in needed)
+            and all(resource in local.files and resource not in unloadable for resource in needed)
             and merged.isdisjoint(part.node.id for part in parts)
         )
 
@@ -118,20 +118,20 @@ def _miscounted(outline: Outline, loader: Loader) -> Finding:
     return outline.document.fault("croissant.wrong_root", outline.document.root.at("recordSet"), message, remedy=remedy)
 
 
-def _not_checked(outline: Outline, holdings: Holdings, options: Options) -> Iterator[Finding]:
-    if not holdings.remote:
+def _not_checked(outline: Outline, local: LocalFiles, options: Options) -> Iterator[Finding]:
+    if not local.remote:
         return
-    absent = set(holdings.remote) - holdings.files.keys()
+    absent = set(local.remote) - local.files.keys()
     unloaded = [item.node for item in outline.record_sets if not absent.isdisjoint(outline.needs(item))]
     skipped = [node.id or json_path(node.way) for node in unloaded]
-    names = [resource.node.id or resource.node.text("name") for resource in holdings.remote]
+    names = [resource.node.id or resource.node.text("name") for resource in local.remote]
     message = f"Not checked, as no local copy is at hand: {listed(names)}."
     message += f" These record sets were therefore not loaded: {listed(skipped)}." if skipped else ""
     severity = Severity.ERROR if options.as_checker and skipped else Severity.WARNING
-    yield outline.document.fault("croissant.not_checked", holdings.remote[0].node.way, message, severity=severity)
+    yield outline.document.fault("croissant.not_checked", local.remote[0].node.way, message, severity=severity)
 
 
-def _summary(outline: Outline, holdings: Holdings, loaded: Report) -> Report:
+def _summary(outline: Outline, local: LocalFiles, loaded: Report) -> Report:
     summaries: Any = loaded.details.get("record_sets", [])
     tried = {summary["id"] for summary in summaries}
     rest = [
@@ -141,5 +141,5 @@ def _summary(outline: Outline, holdings: Holdings, loaded: Report) -> Report:
     ]
     passed = sum(summary["status"] in ("loaded", "sampled") for summary in summaries)
     notes = (f"mlcroissant loaded {passed} of {len(outline.record_sets)} record sets.",) if outline.record_sets else ()
-    remote = [resource.node.id for resource in holdings.remote]
+    remote = [resource.node.id for resource in local.remote]
     return Report(notes=notes, details={"record_sets": summaries + rest, "files_not_checked": remote})

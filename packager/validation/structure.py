@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from packager.findings import Finding, did_you_mean
-from packager.validation.causes import EVERYTHING, Cause
 from packager.validation.document import Document, Node, json_path, quoted
+from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 from packager.validation.outline import Outline
 
 _RENAME = "Give each its own id, such as `table/column`. `--fix` does that."

@@ -129,7 +129,7 @@ def nested_steps(column: str, profile: TableProfile) -> tuple[str, ...] | None:
     return None
 
 
-class Doubt(NamedTuple):
+class Prediction(NamedTuple):
     """What our reader expects to go wrong. The load decides which of the two findings is given."""
 
     if_failed: Finding | None = None
@@ -156,7 +156,7 @@ def traps_of(field: Field, profile: TableProfile, data_type: str) -> Iterator[Tr
         yield found
 
 
-def value_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doubt]:
+def value_predictions(fields: Sequence[Field], profile: TableProfile) -> Iterator[Prediction]:
     """Every row of one table against the declared types. Fields that suffer the same change share a finding."""
     changes: dict[tuple[str, str], list[tuple[Field, int]]] = {}
     for field in fields:
@@ -169,12 +169,12 @@ def value_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Dou
                 f"(row {found.row:,})."
             )
             way = field.node.at("dataType")
-            yield Doubt(field.node.document.fault("croissant.type", way, message, remedy=found.remedy))
+            yield Prediction(field.node.document.fault("croissant.type", way, message, remedy=found.remedy))
     for (cause, remedy), hits in changes.items():
         first, row = hits[0]
         names = listed([field.node.id or field.node.text("name") for field, _ in hits])
         message = f"mlcroissant changes values of {names}: {cause} (row {row:,})."
-        yield Doubt(if_loaded=changed(profile.path, json_path(first.node.way), message, remedy, len(hits)))
+        yield Prediction(if_loaded=changed(profile.path, json_path(first.node.way), message, remedy, len(hits)))
 
 
 def gaps(fields: Sequence[Field], profile: TableProfile) -> Iterator[tuple[Field, int]]:

@@ -5,7 +5,7 @@ import re
 from packager.describe.rai import Node, without_blanks
 from packager.registry.project import Project
 from packager.registry.release import Creator
-from packager.validation.context import RAI_VERSION, VERSION_1_1, standard_context
+from packager.validation.mlcroissant.context import RAI_VERSION, VERSION_1_1, standard_context
 
 ANONYMOUS = "Anonymous"
 _NUMBER = r"(?:0|[1-9][0-9]*)"

@@ -10,8 +10,8 @@ from pathlib import Path
 from packager.findings import Finding, refusal
 from packager.report import Report
 from packager.validation.document import Document, quoted
-from packager.validation.files import Holdings, Whereabouts
-from packager.validation.fix import frame, sources
+from packager.validation.files import LocalFiles, SearchPaths
+from packager.validation.fix import sources, structure
 from packager.validation.fix.edits import Change, Fix
 from packager.validation.fix.files import fix_integrity, fix_patterns
 from packager.validation.integrity import hash_files, single_files
@@ -19,18 +19,18 @@ from packager.validation.outline import Outline
 from packager.workers import Workers
 
 _WITHOUT_DATA: tuple[Fix, ...] = (
-    frame.fix_version,
-    frame.fix_types,
-    frame.fix_id_spellings,
-    frame.fix_absent_ids,
-    frame.fix_repeated_ids,
-    frame.fix_spellings,
+    structure.fix_version,
+    structure.fix_types,
+    structure.fix_id_spellings,
+    structure.fix_absent_ids,
+    structure.fix_repeated_ids,
+    structure.fix_spellings,
     sources.fix_media_types,
 )
 
 
 def write_fixed(
-    document: Document, faults: Sequence[Finding], croissant: Path, out: Path, where: Whereabouts, workers: Workers
+    document: Document, faults: Sequence[Finding], croissant: Path, out: Path, where: SearchPaths, workers: Workers
 ) -> tuple[Report, dict[str, str]]:
     """Changes `document` and writes it. `faults` are those of its text. Also gives the SHA-256 digests it took."""
 
@@ -41,20 +41,20 @@ def write_fixed(
     changes = [change for fix in _WITHOUT_DATA for change in fix(outline())]
     with tempfile.TemporaryDirectory(prefix="packager-", ignore_cleanup_errors=True) as name:
         scratch, current = Path(name).resolve(), outline()
-        holdings = Holdings(current, where, scratch)
-        if widened := list(fix_patterns(holdings)):
+        local = LocalFiles(current, where, scratch)
+        if widened := list(fix_patterns(local)):
             changes += widened
             current = outline()
-            holdings = Holdings(current, where, scratch)
-        files = single_files(holdings)
+            local = LocalFiles(current, where, scratch)
+        files = single_files(local)
         _require_free(out, [file.path for file in files.values()])
         digests = hash_files(files, {}, workers, always=("sha256",))
         changes += fix_integrity(files, digests)
-        profiles = sources.profile_sources(current, holdings, scratch, workers)
+        profiles = sources.profile_sources(current, local, scratch, workers)
         changes += sources.fix_mistaken_types(current, profiles)
-        changes += sources.fix_extraction(current, holdings, profiles)
+        changes += sources.fix_extraction(current, local, profiles)
     changes += sources.fix_data_types(outline(), profiles)
-    changes += frame.fix_context(outline())
+    changes += structure.fix_context(outline())
 
     text = json.dumps(document.raw, indent=2, ensure_ascii=False) + "\n"
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from packager.validation.files import Holdings
+from packager.validation.files import LocalFiles
 from packager.validation.fix.edits import Change, assign
 from packager.validation.folders import LocalFile
 from packager.validation.integrity import ALGORITHMS, Digests, as_hex, is_misspelt
 from packager.validation.outline import Resource
 
 
-def fix_patterns(holdings: Holdings) -> Iterator[Change]:
-    for resource, patterns in holdings.shallow_patterns.items():
+def fix_patterns(local: LocalFiles) -> Iterator[Change]:
+    for resource, patterns in local.shallow_patterns.items():
         yield assign(resource.node, "includes", [*resource.node.texts("includes"), *patterns])
 
 

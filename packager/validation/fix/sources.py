@@ -7,12 +7,12 @@ from typing import Any
 
 from packager.describe.profile import TableProfile
 from packager.tables.registry import JSON, JSONL
-from packager.validation import media
-from packager.validation.files import Holdings
+from packager.validation.files import LocalFiles
 from packager.validation.fix.edits import Change, assign
 from packager.validation.jsonpaths import EACH, Step, key_path, steps_of
+from packager.validation.mlcroissant import media
 from packager.validation.outline import GIT, Field, Outline, Resource
-from packager.validation.survey import Reading, is_json_array, survey_files
+from packager.validation.scan import Reading, is_json_array, scan_files
 from packager.validation.values import RowsAt, access_of, column_of, gaps, nested_steps, rows_at, trail, traps_of
 from packager.workers import Workers
 
@@ -50,29 +50,27 @@ def _declare(resource: Resource, media_type: str) -> Change:
     return assign(resource.node, "encodingFormat", [media_type, *kept] if kept else media_type)
 
 
-def profile_sources(outline: Outline, holdings: Holdings, scratch: Path, workers: Workers) -> Profiles:
+def profile_sources(outline: Outline, local: LocalFiles, scratch: Path, workers: Workers) -> Profiles:
     names, jobs = [], []
     for resource, fields in outline.readers.items():
         kind = media.TABLES.get(media.loaded_as(resource))
-        if kind and resource in holdings.files and holdings.files[resource][0].path.is_file():
-            file, reading = holdings.files[resource][0], Reading(kind)
+        if kind and resource in local.files and local.files[resource][0].path.is_file():
+            file, reading = local.files[resource][0], Reading(kind)
             if kind == JSON:
                 reading = replace(reading, rows_at=rows_at(fields) or RowsAt((), is_json_array(file.path)))
             names.append(resource.node.id)
             jobs.append((reading, [file], scratch))
-    surveys = workers.map(
-        _survey_or_lines, jobs, label="Reading tables", size=lambda job: job[1][0].path.stat().st_size
-    )
-    return {name: profile for name, profile in zip(names, surveys, strict=True) if profile}
+    scans = workers.map(_scan_or_lines, jobs, label="Reading tables", size=lambda job: job[1][0].path.stat().st_size)
+    return {name: profile for name, profile in zip(names, scans, strict=True) if profile}
 
 
-def _survey_or_lines(job: tuple[Reading, Any, Path]) -> TableProfile | None:
+def _scan_or_lines(job: tuple[Reading, Any, Path]) -> TableProfile | None:
     """`datasets` and pandas write JSON Lines under the name `.json`."""
     reading, files, scratch = job
-    (survey,) = survey_files(job)
-    if survey.damage and reading.kind == JSON:
-        (survey,) = survey_files((Reading(JSONL), files, scratch))
-    return survey.profile
+    (scan,) = scan_files(job)
+    if scan.damage and reading.kind == JSON:
+        (scan,) = scan_files((Reading(JSONL), files, scratch))
+    return scan.profile
 
 
 def fix_mistaken_types(outline: Outline, profiles: Profiles) -> Iterator[Change]:
@@ -83,14 +81,14 @@ def fix_mistaken_types(outline: Outline, profiles: Profiles) -> Iterator[Change]
             yield _declare(resource, actual)
 
 
-def fix_extraction(outline: Outline, holdings: Holdings, profiles: Profiles) -> Iterator[Change]:
+def fix_extraction(outline: Outline, local: LocalFiles, profiles: Profiles) -> Iterator[Change]:
     for resource, fields in outline.readers.items():
         loaded, profile = media.loaded_as(resource), profiles.get(resource.node.id)
         if loaded not in (*media.TABLES, media.ARFF) or not media.is_parsed(outline, resource):
             continue
         place = rows_at(fields)
         if loaded == media.JSON and profile and not place and not any(field.extracts("jsonPath") for field in fields):
-            place = RowsAt((), is_json_array(holdings.files[resource][0].path))
+            place = RowsAt((), is_json_array(local.files[resource][0].path))
         has_gaps = bool(profile and any(gaps(fields, profile)))
         for field in fields:
             if not (steps := _meant_steps(field, profile, in_json=loaded == media.JSON)):

@@ -1,7 +1,7 @@
 """Runs the real mlcroissant, silent, offline and confined to files that were vetted.
 
 Its parsing, reading, joining and casting are untouched. The three steps by which it finds files (download, extract,
-walk) are answered from a `Supply`, so it opens no socket, has no cache, and hashes nothing a second time.
+walk) are answered from a `VettedFiles`, so it opens no socket, has no cache, and hashes nothing a second time.
 """
 
 import copy
@@ -22,9 +22,9 @@ from mlcroissant._src.core.path import Path as Located
 from mlcroissant._src.core.path import epath
 from mlcroissant._src.operation_graph import operations
 
-from packager.validation.causes import Verdict
 from packager.validation.files import is_lfs_pointer
 from packager.validation.folders import LocalFile
+from packager.validation.mlcroissant.messages import Verdict
 
 _ONE_AT_A_TIME = threading.RLock()
 # mlcroissant builds a new parser for each path that it meets, at 15 ms each.
@@ -32,7 +32,7 @@ _parse_json_path = cache(jsonpath_rw.parse)
 
 
 @dataclass(frozen=True)
-class Supply:
+class VettedFiles:
     """The files that mlcroissant may read, by the position of their entry in `distribution`."""
 
     ids: Sequence[str]
@@ -115,7 +115,7 @@ class Loader:
             vars(operation).pop("_output", None)
 
     @contextmanager
-    def records(self, name: str, position: int, supply: Supply) -> Iterator[Iterator[dict[str, Any]]]:
+    def records(self, name: str, position: int, supply: VettedFiles) -> Iterator[Iterator[dict[str, Any]]]:
         parsed = self._dataset.metadata.distribution
         known = {uuid: index for index, uuid in enumerate(supply.ids)}
         # mlcroissant makes up an id where there is none, and rewrites some. It keeps the order.

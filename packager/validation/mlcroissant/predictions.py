@@ -5,40 +5,44 @@ from collections.abc import Iterator, Sequence
 
 from packager.describe.profile import TableProfile
 from packager.findings import Finding
-from packager.validation import media
 from packager.validation.document import json_path, listed, quoted
+from packager.validation.mlcroissant import media
 from packager.validation.outline import Field, Resource
-from packager.validation.survey import Survey
-from packager.validation.values import Doubt, absent_column, access_of, changed, gaps, value_doubts
+from packager.validation.scan import FileScan
+from packager.validation.values import Prediction, absent_column, access_of, changed, gaps, value_predictions
 
 _MOST_FILES_NAMED = 10
 
 
-def doubts_about(resource: Resource, fields: Sequence[Field], surveys: Sequence[Survey]) -> Iterator[Doubt]:
+def predictions_for(resource: Resource, fields: Sequence[Field], scans: Sequence[FileScan]) -> Iterator[Prediction]:
     """`fields` are the leaves of one record set that read `resource`."""
-    troubles = [(survey, found) for survey in surveys if (found := list(_file_doubts(resource, survey)))]
+    troubles = [(scan, found) for scan in scans if (found := list(_file_predictions(resource, scan)))]
     for _, found in troubles[:_MOST_FILES_NAMED]:
         yield from found
     # Columns mean nothing in a file that is read the wrong way.
-    troubled = {survey.file.path for survey, found in troubles if any(doubt.if_failed for doubt in found)}
-    profiles = [survey.profile for survey in surveys if survey.profile and survey.file.path not in troubled]
+    troubled = {scan.file.path for scan, found in troubles if any(prediction.if_failed for prediction in found)}
+    profiles = [scan.profile for scan in scans if scan.profile and scan.file.path not in troubled]
     profiles = [profile for profile in profiles if profile.columns]
     if not profiles:
         return
     for field in fields:
-        yield from _column_doubts(field, profiles)
+        yield from _column_predictions(field, profiles)
     said: set[str] = set()
     for profile in profiles:
-        for doubt in (*value_doubts(fields, profile), *_gap_doubts(fields, profile), *_header_doubts(fields, profile)):
+        for prediction in (
+            *value_predictions(fields, profile),
+            *_gap_predictions(fields, profile),
+            *_header_predictions(fields, profile),
+        ):
             # The shards of one table share their faults.
-            found_one = doubt.if_failed or doubt.if_loaded
+            found_one = prediction.if_failed or prediction.if_loaded
             if found_one and (kind := f"{found_one.rule} {found_one.location} {found_one.remedy}") not in said:
                 said.add(kind)
-                yield doubt
+                yield prediction
 
 
-def _file_doubts(resource: Resource, survey: Survey) -> Iterator[Doubt]:
-    node, name, profile = resource.node, survey.file.shown, survey.profile
+def _file_predictions(resource: Resource, scan: FileScan) -> Iterator[Prediction]:
+    node, name, profile = resource.node, scan.file.shown, scan.profile
 
     def unloadable(why: str, remedy: str) -> Finding:
         message = f"mlcroissant cannot load {quoted(name)}. {why}"
@@ -47,42 +51,42 @@ def _file_doubts(resource: Resource, survey: Survey) -> Iterator[Doubt]:
     def misread(why: str, remedy: str) -> Finding:
         return changed(name, json_path(node.way), f"mlcroissant loads this file, but not as it is meant. {why}", remedy)
 
-    if survey.damage:
+    if scan.damage:
         remedy = "Correct the file, or declare the type that it really has."
-        yield Doubt(unloadable(survey.damage, remedy), misread(survey.damage, remedy))
-    elif survey.mangled_line:
-        why = f"It reads `lines` as CSV, and line {survey.mangled_line:,} holds a comma or opens with a quote."
+        yield Prediction(unloadable(scan.damage, remedy), misread(scan.damage, remedy))
+    elif scan.mangled_line:
+        why = f"It reads `lines` as CSV, and line {scan.mangled_line:,} holds a comma or opens with a quote."
         remedy = "Store the lines as JSON Lines, or extract the file's whole `content`."
-        yield Doubt(unloadable(why, remedy), misread(why, remedy))
+        yield Prediction(unloadable(why, remedy), misread(why, remedy))
     elif profile and profile.unloadable and (profile.rows or not profile.columns):
         shifted = misread(profile.unloadable, profile.remedy) if profile.trailing_delimiter else None
         if profile.dialect.title_lines:
             why = "It takes the first line for the header, and shifts the columns if the rows have more cells."
             shifted = misread(why, "Put the header first, with a name for every column.")
-        yield Doubt(unloadable(profile.unloadable, profile.remedy), shifted)
+        yield Prediction(unloadable(profile.unloadable, profile.remedy), shifted)
     elif profile and len(profile.columns) > 1 and profile.format.media_type != media.loaded_as(resource):
         actual = profile.format.media_type
-        yield Doubt(unloadable(f"Its content is `{actual}`.", f"Declare it as `{actual}`."))
+        yield Prediction(unloadable(f"Its content is `{actual}`.", f"Declare it as `{actual}`."))
     elif profile and profile.empty_rows:
         why = f"{profile.empty_rows:,} rows hold nothing but delimiters, and each becomes a record without values."
-        yield Doubt(if_loaded=misread(why, "Delete the empty rows."))
+        yield Prediction(if_loaded=misread(why, "Delete the empty rows."))
 
 
-def _column_doubts(field: Field, profiles: Sequence[TableProfile]) -> Iterator[Doubt]:
+def _column_predictions(field: Field, profiles: Sequence[TableProfile]) -> Iterator[Prediction]:
     access = access_of(field)
     if not access:
         return
     if nowhere := absent_column(field, profiles):
         # A load proves that a column exists, as pandas adds some to Parquet. It proves nothing of a key inside one.
         proven = len(access.steps) == 1 and field.extracts("column") and any(profile.rows for profile in profiles)
-        yield Doubt(nowhere, None if proven else nowhere)
+        yield Prediction(nowhere, None if proven else nowhere)
     elif field.extracts("column") and len(profiles) > 1:
         lacking = next((profile for profile in profiles if not profile.column(access.steps[0])), None)
         if lacking:
-            yield Doubt(absent_column(field, [lacking]))
+            yield Prediction(absent_column(field, [lacking]))
 
 
-def _gap_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doubt]:
+def _gap_predictions(fields: Sequence[Field], profile: TableProfile) -> Iterator[Prediction]:
     if not (found := list(gaps(fields, profile))):
         return
     field, row = found[0]
@@ -93,10 +97,10 @@ def _gap_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doub
     )
     remedy = "Extract `$[*]`, and take each key with a `jsonPath` transform. `--fix` does that."
     failed = field.node.document.fault("croissant.extract", way, why, remedy=remedy)
-    yield Doubt(failed, changed(profile.path, json_path(way), why, remedy))
+    yield Prediction(failed, changed(profile.path, json_path(way), why, remedy))
 
 
-def _header_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[Doubt]:
+def _header_predictions(fields: Sequence[Field], profile: TableProfile) -> Iterator[Prediction]:
     if not profile.format.delimiter:
         return
     names = [column.name for column in profile.columns]
@@ -111,6 +115,6 @@ def _header_doubts(fields: Sequence[Field], profile: TableProfile) -> Iterator[D
          "Save the table without spaces after the commas."),
     ):  # fmt: skip
         if odd:
-            yield Doubt(
+            yield Prediction(
                 if_loaded=changed(profile.path, json_path(read[odd[0]].node.way), f"{why}: {listed(odd)}.", remedy)
             )

@@ -44,7 +44,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Survey:
+class FileScan:
     """What one file holds."""
 
     file: LocalFile
@@ -73,52 +73,52 @@ def is_json_array(path: Path) -> bool:
         return False
 
 
-def survey_files(job: tuple[Reading, Sequence[LocalFile], Path]) -> list[Survey]:
+def scan_files(job: tuple[Reading, Sequence[LocalFile], Path]) -> list[FileScan]:
     reading, files, scratch = job
     found = []
     for file in files:
         try:
-            found.append(_survey(reading, file, scratch))
+            found.append(_scan(reading, file, scratch))
         except _UNREADABLE as error:
-            found.append(Survey(file, 0, damage=f"It cannot be read: {getattr(error, 'strerror', None) or error}."))
+            found.append(FileScan(file, 0, damage=f"It cannot be read: {getattr(error, 'strerror', None) or error}."))
     return found
 
 
-def _survey(reading: Reading, file: LocalFile, scratch: Path) -> Survey:
+def _scan(reading: Reading, file: LocalFile, scratch: Path) -> FileScan:
     size = file.path.stat().st_size
     if is_lfs_pointer(file.path):
-        return Survey(file, size, is_pointer=True)
+        return FileScan(file, size, is_pointer=True)
     if reading.kind in ("whole", "picture"):
-        return Survey(file, size, 1, damage=_picture_damage(file.path) if reading.kind == "picture" else "")
+        return FileScan(file, size, 1, damage=_picture_damage(file.path) if reading.kind == "picture" else "")
     if reading.kind == "opaque":
-        return Survey(file, size)
+        return FileScan(file, size)
     if size <= MOST_BYTES:
         with _opened(file.path) as stream:
             size = len(stream.read(MOST_BYTES + 1))
     if reading.kind == "lines":
-        return _survey_lines(file, size)
+        return _scan_lines(file, size)
     if reading.kind == JSON and not _is_streamed(reading, size):
-        return _survey_document(reading, file, size, scratch)
-    return _survey_table(reading, file, file.path, size)
+        return _scan_document(reading, file, size, scratch)
+    return _scan_table(reading, file, file.path, size)
 
 
 def _is_streamed(reading: Reading, size: int) -> bool:
     return reading.rows_at == _TOP_ARRAY and size > MOST_BYTES
 
 
-def _survey_table(reading: Reading, file: LocalFile, table_file: Path, size: int) -> Survey:
+def _scan_table(reading: Reading, file: LocalFile, table_file: Path, size: int) -> FileScan:
     assert isinstance(reading.kind, TableFormat)
     known = (profile for profile in reading.profiles if profile.path == file.shown and table_file == file.path)
     profile = next(known, None) or profile_table(table_file, file.shown, format=reading.kind)
     if profile.unreadable:
-        return Survey(file, size, damage=f"{profile.unloadable} {profile.remedy}".strip())
+        return FileScan(file, size, damage=f"{profile.unloadable} {profile.remedy}".strip())
     keys, forms = profile.keys, {}
     if (reading.keys and not keys) or reading.boxes or not reading.kind.is_text:
         with open_table(table_file, reading.kind) as table:
             keys = keys or (key_digests(table, reading.keys) if reading.keys else {})
             forms = box_forms(table, reading.boxes) if reading.boxes else {}
             size = max(size, table.unpacked_bytes)
-    return Survey(file, size, profile.rows, profile, keys=keys, box_forms=forms)
+    return FileScan(file, size, profile.rows, profile, keys=keys, box_forms=forms)
 
 
 def _json_rows(path: Path, rows_at: RowsAt) -> list[Any]:
@@ -127,32 +127,32 @@ def _json_rows(path: Path, rows_at: RowsAt) -> list[Any]:
     return value if rows_at.many and isinstance(value, list) else [value]
 
 
-def _survey_document(reading: Reading, file: LocalFile, size: int, scratch: Path) -> Survey:
+def _scan_document(reading: Reading, file: LocalFile, size: int, scratch: Path) -> FileScan:
     """A JSON file is profiled by its rows, wherever in it they stand."""
     assert reading.rows_at
     try:
         rows = _json_rows(file.path, reading.rows_at)
     except json.JSONDecodeError as error:
         also = " It looks like JSON Lines: declare it as `application/jsonlines`." if error.msg == "Extra data" else ""
-        return Survey(file, size, damage=f"It is not JSON: {error.msg} (line {error.lineno}).{also}")
+        return FileScan(file, size, damage=f"It is not JSON: {error.msg} (line {error.lineno}).{also}")
     except (ValueError, RecursionError):
-        return Survey(file, size, damage="It is not UTF-8, or is nested too deeply.")
+        return FileScan(file, size, damage="It is not UTF-8, or is nested too deeply.")
     if not all(isinstance(row, dict) for row in rows):
-        return Survey(file, size)
+        return FileScan(file, size)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         plain = Path(folder) / "rows.json"
         plain.write_text(json.dumps(rows), encoding="ascii")
-        return _survey_table(reading, file, plain, size)
+        return _scan_table(reading, file, plain, size)
 
 
-def _survey_lines(file: LocalFile, size: int) -> Survey:
+def _scan_lines(file: LocalFile, size: int) -> FileScan:
     rows = mangled = 0
     with _opened(file.path) as stream:
         for number, line in enumerate(stream, 1):
             rows += bool(line.strip(b" \t\r\n"))
             if not mangled and (b"," in line or line.startswith(b'"')):
                 mangled = number
-    return Survey(file, size, None if mangled else rows, mangled_line=mangled)
+    return FileScan(file, size, None if mangled else rows, mangled_line=mangled)
 
 
 def _picture_damage(path: Path) -> str:
@@ -170,48 +170,46 @@ def _picture_damage(path: Path) -> str:
     return ""
 
 
-def is_large(surveys: Sequence[Survey]) -> bool:
-    rows, size = sum(survey.rows or 0 for survey in surveys), sum(survey.size for survey in surveys)
-    return rows > MOST_ROWS or size > MOST_BYTES or len(surveys) > MOST_FILES
+def is_large(scans: Sequence[FileScan]) -> bool:
+    rows, size = sum(scan.rows or 0 for scan in scans), sum(scan.size for scan in scans)
+    return rows > MOST_ROWS or size > MOST_BYTES or len(scans) > MOST_FILES
 
 
-def telling_files(surveys: Sequence[Survey]) -> list[Survey]:
+def representative_files(scans: Sequence[FileScan]) -> list[FileScan]:
     """A few files spread over the set, and the first to show each trouble, ending, column and shape."""
     seen: set[object] = set()
     chosen = []
-    for index, survey in enumerate(surveys):
-        traits: set[object] = {bool(survey.damage), survey.file.path.suffix, ("mangled", bool(survey.mangled_line))}
-        traits.update(survey.box_forms)
-        if profile := survey.profile:
+    for index, scan in enumerate(scans):
+        traits: set[object] = {bool(scan.damage), scan.file.path.suffix, ("mangled", bool(scan.mangled_line))}
+        traits.update(scan.box_forms)
+        if profile := scan.profile:
             traits.add((profile.unloadable, profile.format, frozenset(column.name for column in profile.columns)))
             for column in profile.columns:
                 for inner in column.walk():
                     bits = tuple((end[0] < 0, int(end[0]).bit_length()) for end in (inner.low, inner.high) if end)
                     traits.add((column.name, inner.name, frozenset(inner.shapes), bits))
-        if index % -(-len(surveys) // _SPREAD_FILES) == 0 or not traits <= seen:
-            chosen.append(survey)
+        if index % -(-len(scans) // _SPREAD_FILES) == 0 or not traits <= seen:
+            chosen.append(scan)
         seen |= traits
     return chosen
 
 
-def draw_sample(job: tuple[Reading, Survey, Path]) -> Survey:
-    """The survey of a short copy of a file, which holds each shape of each column. The file's own if none is needed."""
-    reading, survey, scratch = job
-    profile, path = survey.profile, survey.file.path
-    if not (profile and profile.rows > _LEADING_ROWS) and not (reading.kind == "lines" and not survey.damage):
-        return survey
+def draw_sample(job: tuple[Reading, FileScan, Path]) -> FileScan:
+    """The scan of a short copy of a file, which holds each shape of each column. The file's own if none is needed."""
+    reading, scan, scratch = job
+    profile, path = scan.profile, scan.file.path
+    if not (profile and profile.rows > _LEADING_ROWS) and not (reading.kind == "lines" and not scan.damage):
+        return scan
     target = Path(tempfile.mkdtemp(dir=scratch)) / "sample"
     if not profile:
         with _opened(path) as stream:
             kept = (
-                line
-                for number, line in enumerate(stream, 1)
-                if number <= _LEADING_ROWS or number == survey.mangled_line
+                line for number, line in enumerate(stream, 1) if number <= _LEADING_ROWS or number == scan.mangled_line
             )
             target.write_bytes(b"".join(kept))
-        return _survey_lines(survey.file._replace(path=target), 0)
-    wanted = profile.witnesses.union(range(1, _LEADING_ROWS + 1), survey.box_forms.values())
-    if reading.rows_at and not _is_streamed(reading, survey.size):
+        return _scan_lines(scan.file._replace(path=target), 0)
+    wanted = profile.witnesses.union(range(1, _LEADING_ROWS + 1), scan.box_forms.values())
+    if reading.rows_at and not _is_streamed(reading, scan.size):
         value: Any = [row for number, row in enumerate(_json_rows(path, reading.rows_at), 1) if number in wanted]
         rows = len(value)
         for step in reversed(reading.rows_at.steps):
@@ -224,8 +222,8 @@ def draw_sample(job: tuple[Reading, Survey, Path]) -> Survey:
         try:
             rows = copy_rows(path, reading.kind, target, wanted, last=max(wanted))
         except TableError:
-            return survey
-    return Survey(survey.file._replace(path=target), 0, rows, replace(profile, empty_rows=0))
+            return scan
+    return FileScan(scan.file._replace(path=target), 0, rows, replace(profile, empty_rows=0))
 
 
 def _wanted_lines(path: Path, profile: TableProfile, wanted: frozenset[int]) -> list[bytes]:

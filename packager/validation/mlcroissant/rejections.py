@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dateutil.parser import isoparse
 
 from packager.findings import did_you_mean
-from packager.validation.causes import EVERYTHING, Cause
 from packager.validation.document import CROISSANT, Document, Node, objects, quoted
+from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 from packager.validation.outline import Field, Outline, RecordSet, Resource
 
 _NO_SUCH_NODE = ("this node doesn't exist", "Malformed source data", "does not exist. This error")

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import islice
 
-from packager.validation.loader import Loader, Supply, reason, unwrapped
+from packager.validation.mlcroissant.loader import Loader, VettedFiles, reason, unwrapped
 
 
 @dataclass(frozen=True)
 class Load:
     name: str
     position: int
-    supply: Supply
+    supply: VettedFiles
     key: tuple[str, ...] = ()
     """The ids of the key's fields, where our own reader cannot check it."""
     cells: int = 0

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from packager.validation import context
 from packager.validation.document import CROISSANT, Node, objects
 from packager.validation.fix.edits import Change, assign, put, rename_key
+from packager.validation.mlcroissant import context
+from packager.validation.mlcroissant.rejections import has_type, link_kind
 from packager.validation.outline import Outline, RecordSet
-from packager.validation.rejections import has_type, link_kind
 from packager.validation.structure import is_rewritten, repeated_ids, rival_roots
 
 

@@ -11,6 +11,23 @@ from packager.validation.outline import Outline
 EVERYTHING = ("",)
 """For a cause that makes all of mlcroissant's other complaints meaningless."""
 
+# Fragments of mlcroissant's messages that mislead, each with the true cause and the fix.
+MISLEADING = {
+    "All arrays must be of the same length": (
+        "The paths into one JSON file find different numbers of values, and mlcroissant makes one table of them all, "
+        "across record sets too.",
+        "Give each record set a FileObject of its own for the file, and let all its paths run through the same rows.",
+    ),
+    "several reading methods": (
+        "Fields read one file in different ways: by column, by path, by lines.",
+        "Declare the file once for each way of reading it.",
+    ),
+    "You are trying to merge on": (
+        "A field and the field that it refers to have different types.",
+        "Give both columns the same kind of value.",
+    ),
+}
+
 
 @dataclass(frozen=True)
 class Cause:

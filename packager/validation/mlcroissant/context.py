@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from packager.findings import Finding
-from packager.validation.causes import EVERYTHING, Cause
 from packager.validation.document import CROISSANT, DCT, PROV, RAI, SCHEMA, Document, objects, quoted
+from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 
 VERSION_1_0 = CROISSANT + "1.0"
 VERSION_1_1 = CROISSANT + "1.1"

@@ -1,4 +1,4 @@
-"""Pickles and compiled Python. Both are walked byte by byte; nothing in them is loaded or run."""
+"""Pickles. They are walked byte by byte, and nothing in them is loaded or run."""
 
 import io
 import math
@@ -17,7 +17,7 @@ from packager.formats.source import HEAD_BYTES, Nested, Output, Source
 from packager.formats.text import as_boilerplate, joined, printable_runs, utf8
 
 if TYPE_CHECKING:
-    from packager.formats.pickled_arrays import Found, Shadow
+    from packager.formats.pickled_arrays import ArrayFinder, Found
 
 _OPCODES = {opcode.code.encode("latin-1"): opcode for opcode in pickletools.opcodes}
 _LENGTH_BYTES = {
@@ -106,9 +106,9 @@ class _Walk:
     def strings(self) -> Iterator[tuple[int, bytes]]:
         path: list[bytes] = []
         last: bytes | None = None
-        shadow = _shadow(self.source) if self.has_arrays else None
+        finder = _array_finder(self.source) if self.has_arrays else None
         for name, start, end, data in _steps(self.stream, self.source.size):
-            for found in shadow.step(name, start, end, data) if shadow else ():
+            for found in finder.step(name, start, end, data) if finder else ():
                 yield from self._value(start, found) if isinstance(found, bytes) else self._array(found)
             if name in _BOOKKEEPING:
                 self._remember(name, data or b"", last)
@@ -199,10 +199,10 @@ def _mentions(source: Source, names: tuple[bytes, ...]) -> bool:
     return any(next(source.find_all(name), None) is not None for name in names)
 
 
-def _shadow(source: Source) -> "Shadow":
-    from packager.formats.pickled_arrays import Shadow
+def _array_finder(source: Source) -> "ArrayFinder":
+    from packager.formats.pickled_arrays import ArrayFinder
 
-    return Shadow(source)
+    return ArrayFinder(source)
 
 
 def _says_more(found: "Found") -> bool:
@@ -232,11 +232,11 @@ def integer_tensors(source: Source) -> dict[str, str]:
     """For the pickle of a PyTorch zip file: the members under `data/` that hold whole numbers, with their types."""
     if not _mentions(source, (b"LongStorage", b"IntStorage")):
         return {}
-    shadow = _shadow(source)
+    finder = _array_finder(source)
     with suppress(ValueError, EOFError):  # the member's own reading reports it
         for step in _steps(source.window(), source.size):
-            deque(shadow.step(*step), maxlen=0)
-    return {key.decode("ascii", "replace"): dtype for key, dtype in shadow.tensors.items()}
+            deque(finder.step(*step), maxlen=0)
+    return {key.decode("ascii", "replace"): dtype for key, dtype in finder.tensors.items()}
 
 
 def _index(name: str, data: bytes) -> int:
@@ -272,49 +272,3 @@ def read_pickle(source: Source) -> Output:
 def _kind(source: Source) -> Kind:
     is_checkpoint = source.name.endswith("data.pkl") or source.head.startswith(b"\x80\x02\x8a\x0a")
     return Kind.PROSE if source.size <= _SETTINGS_BYTES or is_checkpoint else Kind.ROWS
-
-
-# marshal's type codes. A code object is a fixed sequence of numbers (4) and objects (0), by Python version.
-_FIXED = {**dict.fromkeys(b"0NFTS.", 0), **dict.fromkeys(b"ir", 4), **dict.fromkeys(b"Ig", 8), ord("y"): 16}
-_CODE_LAYOUTS = ((3450, (4,) * 5), (3410, (4,) * 6), (0, (4,) * 5))
-
-
-def read_pyc(source: Source) -> Output:
-    yield from joined(source, _marshalled(source), Kind.PROSE, _STRING_PLACE)
-
-
-def _marshalled(source: Source) -> Iterator[tuple[int, bytes]]:
-    """The strings of a module from any Python 3. `marshal` reads only its own version, and trusts its input."""
-    data = source.exactly(0, source.size)
-    magic = int.from_bytes(data[:2], "little")
-    numbers = next(layout for least, layout in _CODE_LAYOUTS if magic >= least)
-    code = (*numbers, *(0,) * 8, 4, *(0,) * (2 if magic >= 3450 else 1))
-    position, pending = 16 if magic >= 3392 else 12, [0]
-
-    def take(count: int) -> bytes:
-        nonlocal position
-        source.require(position := position + count)
-        return data[position - count : position]
-
-    while pending:
-        if skipped := pending.pop():
-            take(skipped)
-            continue
-        kind = take(1)[0] & 0x7F
-        if kind in _FIXED:
-            take(_FIXED[kind])
-        elif kind in b"zZaAuts":
-            value = take(int.from_bytes(take(1 if kind in b"zZ" else 4), "little"))
-            if kind != ord("s") or not value.translate(None, bytes(range(32, 127))):
-                yield position - len(value), value
-        elif kind == ord("l"):
-            take(2 * abs(int.from_bytes(take(4), "little", signed=True)))
-        elif kind in b"c:":
-            pending += code[::-1] if kind == ord("c") else (0, 0, 0)
-        elif kind in b")([<>":
-            count = int.from_bytes(take(1 if kind == ord(")") else 4), "little")
-            source.require(position + count)
-            source.require(position + len(pending))
-            pending += [0] * count
-        else:
-            raise ValueError(f"byte {position - 1} is no type code")
