@@ -1,7 +1,7 @@
 """The one module that knows the order: load, plan, stage, describe, seal, gate, publish."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from packager.report import Report
 from packager.seal.manifest import Manifest, seal
 from packager.seal.unpack import OpenBundle, open_bundle
 from packager.stage import Staged, stage_payload
-from packager.withheld import Traces, trace, tracer
+from packager.withheld import Traces, shared_scan, trace, tracer
 from packager.wording import counted, listed, sized
 from packager.workers import Workers
 
@@ -85,13 +85,14 @@ def assemble(
     project: Project, plan: Plan, staging: Path, options: Options, workers: Workers, cache: Cache
 ) -> tuple[Report, Draft | None]:
     """Stages, traces, describes and seals. It goes on past any fault that leaves the later steps meaningful."""
-    # Tracing reads the source alone, so it need not wait for the bundle.
-    with workers.in_background(tracer(project, plan, workers, cache)) as traces:
-        staged = stage_payload(project, _without_faulty(plan), staging, workers, cache)
+    with shared_scan(project) as shared, ExitStack() as stack:
+        staged = stage_payload(project, _without_faulty(plan), staging, workers, cache, shared)
         report = Report((*plan.findings, *staged.findings))
         rule_faults = [item for item in plan.findings if item.path.startswith("registries/")]
         if has_errors((*rule_faults, *staged.findings)):
             return report + Report(notes=(_NOT_GATED,)) + _decisions(plan, staged), None
+        # Tracing reads the source alone, so it need not wait for the description.
+        traces = stack.enter_context(workers.in_background(tracer(project, plan, workers, cache, shared)))
         files, findings = describe_bundle(project, plan, staged, staging, is_signed(project, options), workers, cache)
         manifest = seal(staging, project.release.name, project.release.version, files)
         return report + Report(tuple(findings)), Draft(staging, plan, staged, manifest, traces())

@@ -10,8 +10,8 @@ from packager.core.marks import marked_encoding
 from packager.formats.blocks import Lines, Locate, Offsets, Ruler, part_locator, ruled_blocks
 from packager.formats.bytes_literals import literal_files
 from packager.formats.encoded import SHORTEST_RUN, EncodedRuns
-from packager.formats.pieces import BLOCK_BYTES, Kind, Role, Text
-from packager.formats.source import Nested, Output, Source
+from packager.formats.pieces import BLOCK_BYTES, Kind, ReadOptions, Role, Text
+from packager.formats.source import Nested, Output, Source, open_source
 
 LINES = Lines()
 _VOCABULARY = re.compile(r"(?:^|[/_.-])(?:(?:vocab|merges)\.(?:txt|json|bpe)|tokenizer\.json)$|\.(?:vocab|tiktoken)$")
@@ -45,6 +45,12 @@ def whole_text(source: Source, kind: Kind, ruler: Ruler[Any], key: str = "", rol
         yield from literal_files(source, block, locate)
         yield Text(runs.without_files(block), kind, "", locate, key, role, block.lead, block.trail)
     source.cover()
+
+
+def holds_files(data: bytes) -> bool:
+    """Whether a file is encoded in this text. None is opened."""
+    source = open_source(io.BytesIO(data), "", ReadOptions())
+    return len(data) >= SHORTEST_RUN and any(isinstance(item, Nested) for item in whole_text(source, Kind.ROWS, LINES))
 
 
 def decoded(

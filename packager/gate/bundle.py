@@ -17,10 +17,9 @@ from packager.gate.detectors import detectors_for
 from packager.gate.drafts import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
-from packager.gate.row_policy import row_policy_findings
-from packager.gate.small_counts import small_counts
 from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.sweep import Swept, read_options, sweep_files
+from packager.gate.tables import table_findings
 from packager.gate.waivers import waived
 from packager.hosts import METADATA_FILES
 from packager.options import Options
@@ -55,7 +54,6 @@ class Gate:
         digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
         generated = _generated(project)
-        payload = [path for path in paths if path not in generated]
         without_data = self.options.without_data
         # A sample has no benchmark to audit. One that holds any of the benchmark's files is audited like any bundle.
         sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
@@ -67,8 +65,16 @@ class Gate:
                 *self.traces.findings,
                 *compare(root, entries, digests),
                 *path_findings(project, entries, generated),
-                *row_policy_findings(project, root, payload, self.workers, without_data=without_data, cache=self.cache),
-                *small_counts(project, root, paths, reserved if sampled else ()),
+                *table_findings(
+                    project,
+                    root,
+                    paths,
+                    self.workers,
+                    generated=generated,
+                    omitted=reserved if sampled else (),
+                    without_data=without_data,
+                    cache=self.cache,
+                ),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
             return Report(tuple(findings)) + with_source_lines(searched(), project, root) + validated

@@ -16,7 +16,7 @@ from packager.stage.repair import Repair, repair
 from packager.stage.row_filter import CompiledRules, Tally, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
-from packager.stage.scan import FilterResult, filter_tables
+from packager.stage.scan import Filtering, FilterResult, SharedScan
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
 from packager.tables import TableError
 from packager.workers import Workers
@@ -43,15 +43,24 @@ class Staged:
 def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
     """The findings and counts that staging would give, with nothing written."""
     rules = CompiledRules(project)
-    return _counted(rules, plan, filter_tables(rules, _ruled(plan), workers))
+    return _counted(rules, plan, Filtering(rules).results(_ruled(plan), workers))
 
 
-def stage_payload(project: Project, plan: Plan, target: Path, workers: Workers, cache: Cache | None = None) -> Staged:
+def stage_payload(
+    project: Project,
+    plan: Plan,
+    target: Path,
+    workers: Workers,
+    cache: Cache | None = None,
+    shared: SharedScan | None = None,
+) -> Staged:
     rules, ruled, cache = CompiledRules(project), _ruled(plan), cache or Cache()
     _make_folders(target, plan.shipped)
     stage_tables = memoize(_stage_tables, cache, lambda table: not table.fault and not table.staged.findings)
     inputs = rule_inputs(project, repairing=True)
-    tables = stage_tables([entry.as_input() for entry in ruled], inputs, Output(target), workers, cache)
+    tables = stage_tables(
+        [entry.as_input() for entry in ruled], inputs, Output(target), workers, cache, shared or SharedScan()
+    )
     copies = list(_batches([entry for entry in plan.shipped if not entry.row_rules and not entry.column_rules]))
     results = [table.staged for table in tables]
     results += workers.map(_StageBatch(rules, str(target)), copies, label="Staging", size=_bytes_of)
@@ -75,12 +84,18 @@ class _StagedTable:
 
 
 def _stage_tables(
-    entries: Sequence[PlannedFile], inputs: RuleInputs, target: Output, workers: Workers, cache: Cache
+    entries: Sequence[PlannedFile],
+    inputs: RuleInputs,
+    target: Output,
+    workers: Workers,
+    cache: Cache,
+    shared: SharedScan,
 ) -> list[_StagedTable]:
     """Counts the rows of each, and writes those that ship."""
     rules = CompiledRules(inputs.project)
     with TemporaryDirectory(prefix=".pieces-", dir=target.folder) as scratch:
-        outcomes = filter_tables(rules, entries, workers, Path(scratch))
+        outcomes = Filtering(rules, Path(scratch), shared.follow).results(entries, workers)
+        shared.results |= zip(entries, outcomes, strict=True)
         sound = [outcome for outcome in outcomes if outcome.entry.ships and not outcome.fault]
         sources = cache.sha256s([outcome.entry.listed for outcome in sound])
         jobs = [[_Filtered(o.entry, o.stamp, o.pieces, sha256)] for o, sha256 in zip(sound, sources, strict=True)]

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 from packager.findings import Finding
 from packager.plan.types import PlannedFile, RuleRef
@@ -24,9 +23,11 @@ from packager.stage.conditions import (
     tests_in,
 )
 from packager.stage.value_lists import listed_keys, locate
-from packager.tables import WHOLE, Block, Span, Table, TableError, open_table
+from packager.tables import Block, Table, TableError, open_table
 from packager.tables.columns import covers
-from packager.tables.values import texts_of
+from packager.tables.scan import Consumer
+
+_KEEP_MARKS = bytes(verdict == KEEP for verdict in range(256))
 
 
 class RuleError(TableError):
@@ -35,6 +36,9 @@ class RuleError(TableError):
     def __init__(self, fault: Finding) -> None:
         super().__init__(fault.message, fault.location, fault.rule, fault.remedy)
         self.fault = fault
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return RuleError, (self.fault,)
 
     def finding(self, path: str) -> Finding:
         return self.fault
@@ -141,44 +145,45 @@ class CompiledRules:
 
     def open(self, entry: PlannedFile, columns: Sequence[str] = ()) -> AbstractContextManager[Table]:
         project = self.project
+        named = [*tested_columns(project, entry), *removed_columns(project, entry)]
         return open_table(
             entry.source,
             entry.path,
             encoding=project.encoding_of(entry.path),
             limits=project.policy.limits,
-            expected=[*tested_columns(project, entry), *removed_columns(project, entry)] or columns,
-            one_row=self.finished,
+            expected=named or columns,
+            one_row=self.finished and bool(named),
         )
 
 
-class FilteredBlock(NamedTuple):
-    block: Block
-    verdicts: bytes
-    by_asset: dict[int, bytes]
+class RowFilter(Consumer):
+    """Gives its verdicts on the latest block, one byte a row, to the consumers that come after it."""
 
-
-class RowFilter:
     def __init__(self, rules: CompiledRules, entry: PlannedFile, table: Table) -> None:
         self._table, self._finished = table, rules.finished
         self._conditions = {ref: rules.condition(ref) for ref in entry.row_rules}
-        self._tested = tested_columns(rules.project, entry)
-        self.removed = removed_columns(rules.project, entry)
-        self._unseen = [column for column in (*self._tested, *self.removed) if table.has(column) is None]
-        self.tally = Tally(columns={column for column in (*self._tested, *self.removed) if table.has(column)})
+        tested, self.removed = tested_columns(rules.project, entry), removed_columns(rules.project, entry)
+        self._unseen = [column for column in (*tested, *self.removed) if table.has(column) is None]
+        self.columns = [*tested, *self._unseen]
+        self.tally = Tally(columns={column for column in (*tested, *self.removed) if table.has(column)})
+        self.verdicts = b""
+        self.by_asset: dict[int, bytes] = {}
 
-    def blocks(self, span: Span = WHOLE, columns: Sequence[str] = ()) -> Iterator[FilteredBlock]:
-        for block in self._table.blocks([*self._tested, *self._unseen, *columns], span):
-            self.tally.columns.update(column for column in self._unseen if block.has(column))
-            self._unseen = [column for column in self._unseen if column not in self.tally.columns]
-            by_rule = self._by_rule(block, self.tally.notes)
-            by_asset = {
-                asset: combine(max, [found for ref, found in by_rule.items() if ref.asset == asset], block.count)
-                for asset in sorted({ref.asset for ref in by_rule})
-            }
-            filtered = FilteredBlock(block, combine(max, list(by_asset.values()), block.count), by_asset)
-            self._require_nothing_swallowed(filtered)
-            self._count(filtered, by_rule)
-            yield filtered
+    @property
+    def kept(self) -> bytes:
+        return self.verdicts.translate(_KEEP_MARKS)
+
+    def take(self, block: Block, first: int) -> None:
+        self.tally.columns.update(column for column in self._unseen if block.has(column))
+        self._unseen = [column for column in self._unseen if column not in self.tally.columns]
+        by_rule = self._by_rule(block, self.tally.notes)
+        self.by_asset = {
+            asset: combine(max, [found for ref, found in by_rule.items() if ref.asset == asset], block.count)
+            for asset in sorted({ref.asset for ref in by_rule})
+        }
+        self.verdicts = combine(max, list(self.by_asset.values()), block.count)
+        self._require_nothing_swallowed(block)
+        self._count(block, by_rule)
 
     def _by_rule(self, block: Block, notes: defaultdict[Key, Notes]) -> dict[RuleRef, bytes]:
         def verdicts(test: Test, block: Block) -> bytes:
@@ -189,58 +194,25 @@ class RowFilter:
 
         return {ref: evaluate(node, block, verdicts) for ref, node in self._conditions.items()}
 
-    def _require_nothing_swallowed(self, filtered: FilteredBlock) -> None:
-        if (self._conditions or self.removed) and (swallowed := filtered.block.swallowed()):
+    def _require_nothing_swallowed(self, block: Block) -> None:
+        if (self._conditions or self.removed) and (swallowed := block.swallowed()):
             lines, places = swallowed
             verdicts = combine(max, list(self._by_rule(lines, defaultdict(Notes)).values()), lines.count)
             for verdict, (row, line) in zip(verdicts, places, strict=True):
-                if filtered.verdicts[row] == KEEP and (verdict == MATCH or any(map(lines.has, self.removed))):
+                if self.verdicts[row] == KEEP and (verdict == MATCH or any(map(lines.has, self.removed))):
                     message = (
                         "This line looks like a row that the rules filter, but it lies in a kept row's quoted cell."
                     )
                     raise TableError(message, f"line {line}", "policy.swallowed_row")
 
-    def _count(self, filtered: FilteredBlock, by_rule: dict[RuleRef, bytes]) -> None:
-        tally, verdicts = self.tally, filtered.verdicts
+    def _count(self, block: Block, by_rule: dict[RuleRef, bytes]) -> None:
+        tally, verdicts = self.tally, self.verdicts
         for marks, verdict in ((tally.matched, MATCH), (tally.missing, MISSING)):
             marks.add(verdicts.count(verdict), tally.rows + verdicts.find(verdict) + 1)
-            for asset, own in filtered.by_asset.items():
+            for asset, own in self.by_asset.items():
                 tally.by_asset[asset, verdict] += own.count(verdict)
-        if short := [row for row in filtered.block.short if verdicts[row] == KEEP]:
+        if short := [row for row in block.short if verdicts[row] == KEEP]:
             tally.short.add(len(short), tally.rows + short[0] + 1)
         for ref, own in by_rule.items():
             tally.by_rule[ref] += len(own) - own.count(KEEP)
-        tally.rows += filtered.block.count
-
-
-class JudgedRow(NamedTuple):
-    number: int
-    """From 1. Headers, titles and blank lines are not counted."""
-    values: tuple[tuple[str, ...], ...]
-    """For each wanted column its texts: none if it is absent or empty, several if it holds a list."""
-    assets: tuple[int, ...]
-    """The assets that withhold the row, by a row rule or with the whole file."""
-
-
-def judged_rows(project: Project, entry: PlannedFile, columns: Sequence[str]) -> Iterator[JudgedRow]:
-    """Each row of a source table. Raises `TableError` or `OSError`."""
-    rules = CompiledRules(project)
-    with rules.open(entry, columns) as table:
-        first = 1
-        for block, _, by_asset in RowFilter(rules, entry, table).blocks(columns=columns):
-            if not block.count:
-                continue
-            nothing = [()] * block.count
-            values = zip(*(_texts(block.values(column)) for column in columns), strict=True)
-            verdicts = list(zip(*by_asset.values(), strict=True)) or nothing
-            assets = {
-                own: tuple(sorted({*entry.assets, *(a for a, verdict in zip(by_asset, own, strict=True) if verdict)}))
-                for own in set(verdicts)
-            }
-            numbers = range(first, first := first + block.count)
-            rows = zip(numbers, values if columns else nothing, map(assets.__getitem__, verdicts), strict=True)
-            yield from map(JudgedRow._make, rows)
-
-
-def _texts(values: list[Any]) -> Iterator[tuple[str, ...]]:
-    return zip(values) if set(map(type, values)) == {str} and all(values) else map(texts_of, values)
+        tally.rows += block.count

@@ -1,125 +1,130 @@
-"""Filters many tables at once, with a large one split among the workers."""
+"""Applies the rules to many tables, and lets another step see the rows in the same reading."""
 
-from collections import deque
-from collections.abc import Sequence
+import uuid
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from itertools import starmap
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from packager.cache.keys import Unkeyed
 from packager.findings import Finding
 from packager.plan.types import PlannedFile
-from packager.stage.conditions import KEEP
 from packager.stage.row_filter import CompiledRules, RowFilter, Tally
 from packager.stage.sources import SourceChanged, Stamp, source_finding, stamp
-from packager.tables import WHOLE, Span, TableError, table_format
+from packager.tables import Block, Span, Table, TableError
+from packager.tables.base import Write, unfilterable
+from packager.tables.scan import Consumer, TableScan, scan_table
 from packager.workers import Workers
 
-PART_BYTES = 16 << 20
-_KEEP_MARKS = bytes(verdict == KEEP for verdict in range(256))
+
+class Follower(Consumer):
+    """Another step's consumer. It takes each block after the filter, whose verdicts it may read."""
+
+    @abstractmethod
+    def finish(self) -> object:
+        """What it made of one span, which must pickle."""
+
+
+Follow = Callable[[PlannedFile, Table, Span, RowFilter], Follower | None]
 
 
 @dataclass
 class FilterResult:
-    """What became of one table. After a `fault` the tally means nothing."""
+    """What became of one table. After a `fault` the rest means nothing."""
 
     entry: PlannedFile
     tally: Tally = field(default_factory=Tally)
     fault: Finding | None = None
     stamp: Stamp = (0, 0, 0, 0)
     pieces: list[Path] = field(default_factory=list)
+    followed: list[tuple[int, Any]] = field(default_factory=list)
+    """For each span, the number of rows before it, and what its follower made, if it had one."""
 
 
-@dataclass(frozen=True)
-class _Part:
-    table: int
-    entry: PlannedFile
-    span: Span
-    size: int
+@dataclass
+class SharedScan(Unkeyed):
+    """Hands what a follower made during staging to the step that it belongs to."""
+
+    follow: Follow | None = None
+    results: dict[PlannedFile, FilterResult] = field(default_factory=dict)
+
+
+class _Part(NamedTuple):
+    tally: Tally
     piece: Path | None
+    followed: object
+
+
+@dataclass
+class _KeptRows(Consumer):
+    row_filter: RowFilter
+    write: Write
+
+    def take(self, block: Block, first: int) -> None:
+        self.write(block, self.row_filter.kept)
 
 
 @dataclass(frozen=True)
-class _FilterPart:
+class Filtering(TableScan[PlannedFile, _Part]):
     rules: CompiledRules
+    scratch: Path | None = None
+    """Where what is kept of each table that ships is written, in pieces."""
+    follow: Follow | None = None
+    expected: Sequence[str] = ()
+    """The columns that tell the header of a table that no rule names."""
 
-    def __call__(self, part: _Part) -> Tally | Finding:
-        try:
-            with self.rules.open(part.entry) as table:
-                row_filter = RowFilter(self.rules, part.entry, table)
-                marked = (
-                    (block, verdicts.translate(_KEEP_MARKS)) for block, verdicts, _ in row_filter.blocks(part.span)
-                )
-                if part.piece:
-                    with table.piece_writer(part.piece, row_filter.removed, part.span) as write:
-                        deque(starmap(write, marked), maxlen=0)
-                else:
-                    deque(marked, maxlen=0)
-                if self.rules.finished and not part.span.start:
-                    row_filter.tally.remnants += table.remnants(row_filter.removed, of_rows=bool(part.entry.row_rules))
-                return row_filter.tally
-        except TableError as fault:
-            return fault.finding(part.entry.path)
-        except OSError as fault:
-            return source_finding(part.entry, fault)
+    def open(self, item: PlannedFile) -> AbstractContextManager[Table]:
+        return self.rules.open(item, self.expected)
+
+    def read(self, item: PlannedFile, table: Table, span: Span) -> _Part:
+        if item.ships and not self.rules.finished and not table.format.filterable:
+            raise unfilterable()
+        row_filter = RowFilter(self.rules, item, table)
+        follower = self.follow(item, table, span, row_filter) if self.follow else None
+        consumers: list[Consumer] = [row_filter, follower] if follower else [row_filter]
+        with ExitStack() as stack:
+            if piece := self.scratch / uuid.uuid4().hex if self.scratch and item.ships else None:
+                write = stack.enter_context(table.piece_writer(piece, row_filter.removed, span))
+                consumers.append(_KeptRows(row_filter, write))
+            scan_table(table, consumers, span)
+        if self.rules.finished and not span.start:
+            row_filter.tally.remnants += table.remnants(row_filter.removed, of_rows=bool(item.row_rules))
+        return _Part(row_filter.tally, piece, follower and follower.finish())
+
+    def results(
+        self, entries: Sequence[PlannedFile], workers: Workers, label: str = "Filtering rows", *, may_lose: bool = False
+    ) -> list[FilterResult]:
+        results = [FilterResult(entry) for entry in entries]
+        present = [result for result in results if _stamp(result)]
+        scanned = self.run([result.entry for result in present], workers, label, may_lose=may_lose)
+        for result, parts in zip(present, scanned, strict=True):
+            if isinstance(parts, TableError):
+                result.fault = parts.finding(result.entry.path)
+            elif isinstance(parts, OSError):
+                result.fault = source_finding(result.entry, parts)
+            else:
+                for part in parts:
+                    result.followed.append((result.tally.rows, part.followed))
+                    result.pieces += [part.piece] if part.piece else []
+                    result.tally.add(part.tally)
+            held_still(result)
+        return results
 
 
-def filter_tables(
-    rules: CompiledRules, entries: Sequence[PlannedFile], workers: Workers, scratch: Path | None = None
-) -> list[FilterResult]:
-    """One result for each entry. With `scratch`, what is kept of each table that ships is written there in pieces."""
-    results = [FilterResult(entry) for entry in entries]
-    spans = {index: _spans(rules, result, workers) for index, result in enumerate(results)}
-    _run(rules, results, spans, workers, scratch)
-    # A fault in a split table may come from a cut inside a quoted cell, and its line counts from the cut.
-    again = {index: [WHOLE] for index, own in spans.items() if len(own) > 1 and results[index].fault}
-    for index in again:
-        results[index] = FilterResult(entries[index], stamp=results[index].stamp)
-    _run(rules, results, again, workers, scratch)
-    for index, result in enumerate(results):
-        try:
-            if spans[index] and stamp(result.entry) != result.stamp:
-                raise SourceChanged
-        except (OSError, SourceChanged) as fault:
-            result.fault = source_finding(result.entry, fault)
-    return results
-
-
-def _spans(rules: CompiledRules, result: FilterResult, workers: Workers) -> list[Span]:
-    entry = result.entry
+def _stamp(result: FilterResult) -> bool:
     try:
-        result.stamp = stamp(entry)
-        if table_format(entry.path) and (workers.jobs == 1 or entry.size < PART_BYTES):
-            return [WHOLE]
-        with rules.open(entry) as table:
-            return table.spans(PART_BYTES)
-    except TableError as fault:
-        result.fault = fault.finding(entry.path)
+        result.stamp = stamp(result.entry)
     except (OSError, SourceChanged) as fault:
-        result.fault = source_finding(entry, fault)
-    return []
+        result.fault = source_finding(result.entry, fault)
+        return False
+    return True
 
 
-def _run(
-    rules: CompiledRules,
-    results: list[FilterResult],
-    spans: dict[int, list[Span]],
-    workers: Workers,
-    scratch: Path | None,
-) -> None:
-    parts = [
-        _Part(index, entry, span, entry.size // len(own), scratch / f"{index}-{n}" if scratch and entry.ships else None)
-        for index, own in spans.items()
-        for entry in [results[index].entry]
-        for n, span in enumerate(own)
-    ]
-    if not parts:
-        return
-    label = "Checking rows" if rules.finished else "Filtering rows"
-    tallies = workers.map(_FilterPart(rules), parts, label=label, size=lambda part: part.size)
-    for part, tally in zip(parts, tallies, strict=True):
-        result = results[part.table]
-        if isinstance(tally, Finding):
-            result.fault = result.fault or tally
-        else:
-            result.tally.add(tally)
-            result.pieces += [part.piece] if part.piece else []
+def held_still(result: FilterResult) -> bool:
+    """Whether the table is as it was before it was read. If it is not, that becomes its fault."""
+    before = result.stamp
+    if _stamp(result) and result.stamp != before:
+        result.fault = source_finding(result.entry, SourceChanged())
+    return result.fault is None

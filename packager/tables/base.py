@@ -69,6 +69,8 @@ class Block(ABC):
     """Consecutive rows, read by column."""
 
     count: int
+    size = 0
+    """The bytes that it takes in a file of JSON Lines."""
     short: Sequence[int] = ()
     """Indexes of the rows that have fewer cells than the header."""
 

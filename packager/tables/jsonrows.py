@@ -45,6 +45,10 @@ class _Objects(Block):
         self._data = data
         """All the text, if the rows came from the parser that drops the first of two equal keys."""
 
+    @property
+    def size(self) -> int:  # type: ignore[override]
+        return len(self._data)
+
     @cached_property
     def keys(self) -> list[str]:
         return sorted(set[str]().union(*self.objects))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from packager.describe.profile import TableProfile, profile_table
-from packager.describe.profile.keys import key_digests
 from packager.tables import Dialect, TableError, TableFormat, copy_rows, open_table
 from packager.tables.registry import JSON, JSONL
 from packager.validation.boxes import box_forms
@@ -109,16 +108,15 @@ def _is_streamed(reading: Reading, size: int) -> bool:
 def _scan_table(reading: Reading, file: LocalFile, table_file: Path, size: int) -> FileScan:
     assert isinstance(reading.kind, TableFormat)
     known = (profile for profile in reading.profiles if profile.path == file.shown and table_file == file.path)
-    profile = next(known, None) or profile_table(table_file, file.shown, format=reading.kind)
+    profile = next(known, None) or profile_table(table_file, file.shown, format=reading.kind, keys=reading.keys)
     if profile.unreadable:
         return FileScan(file, size, damage=f"{profile.unloadable} {profile.remedy}".strip())
-    keys, forms = profile.keys, {}
-    if (reading.keys and not keys) or reading.boxes or not reading.kind.is_text:
+    forms = {}
+    if reading.boxes or not reading.kind.is_text:
         with open_table(table_file, reading.kind) as table:
-            keys = keys or (key_digests(table, reading.keys) if reading.keys else {})
             forms = box_forms(table, reading.boxes) if reading.boxes else {}
             size = max(size, table.unpacked_bytes)
-    return FileScan(file, size, profile.rows, profile, keys=keys, box_forms=forms)
+    return FileScan(file, size, profile.rows, profile, keys=profile.keys, box_forms=forms)
 
 
 def _json_rows(path: Path, rows_at: RowsAt) -> list[Any]:

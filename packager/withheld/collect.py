@@ -5,7 +5,6 @@ import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from packager import formats
@@ -20,13 +19,14 @@ from packager.registry.project import Project
 from packager.stage.repair import repair
 from packager.stage.row_filter import CompiledRules, RuleError
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
+from packager.stage.scan import SharedScan
 from packager.tables import TableError, table_format
 from packager.withheld.fingerprints import FingerprintWriter
 from packager.withheld.index import build_store, is_sound, settled
 from packager.withheld.inventory import Absence
-from packager.withheld.reading import FileReader, TraceResult, is_regular, unread
+from packager.withheld.reading import TraceResult, is_regular, unread
 from packager.withheld.rows import RowReader
-from packager.withheld.spans import trace_in_spans
+from packager.withheld.ruled_rows import read_ruled, trace_ruled
 from packager.workers import Workers
 
 Batch = Sequence[PlannedFile]
@@ -47,7 +47,14 @@ class Fingerprinted:
 
 
 def fingerprint(
-    project: Project, files: Sequence[PlannedFile], home: Path, workers: Workers, cache: Cache, *, scrubbed: bool
+    project: Project,
+    files: Sequence[PlannedFile],
+    home: Path,
+    workers: Workers,
+    cache: Cache,
+    shared: SharedScan | None,
+    *,
+    scrubbed: bool,
 ) -> tuple[Fingerprinted, str]:
     """The store, and a key that stands for every byte and rule that it was made from, if those are known for sure.
 
@@ -55,7 +62,7 @@ def fingerprint(
     """
     make = memoize(_store, cache, lambda made: all(map(_is_settled, made.outcomes)) and is_sound(home / made.digest))
     inputs = rule_inputs(project, repairing=scrubbed)
-    (made,) = make([[entry.as_input() for entry in files]], inputs, scrubbed, home, workers, cache)
+    (made,) = make([[entry.as_input() for entry in files]], inputs, scrubbed, home, workers, cache, shared)
     return made, "".join(make.keys)
 
 
@@ -66,11 +73,14 @@ def _store(
     home: Path,
     workers: Workers,
     cache: Cache,
+    scan: SharedScan | None,
 ) -> list[Fingerprinted]:
     (files,) = wanted
     with tempfile.TemporaryDirectory(prefix="work-", dir=home, ignore_cleanup_errors=True) as work:
         batches = list(_batches(files))
-        traced = memoize(_traced, cache, _is_worth_keeping)(batches, inputs, scrubbed, Output(Path(work)), workers)
+        traced = memoize(_traced, cache, _is_worth_keeping)(
+            batches, inputs, scrubbed, Output(Path(work)), workers, scan
+        )
         # In the order of the files, however many workers there are.
         outcomes = [result for _, result in sorted((pair for own in traced for pair in own), key=lambda pair: pair[0])]
         shards = [result.shard for result in outcomes if result.shard]
@@ -81,14 +91,20 @@ def _store(
 
 
 def _traced(
-    batches: Sequence[Batch], inputs: RuleInputs, scrubbed: bool, work: Output, workers: Workers
+    batches: Sequence[Batch],
+    inputs: RuleInputs,
+    scrubbed: bool,
+    work: Output,
+    workers: Workers,
+    scan: SharedScan | None,
 ) -> list[list[tuple[str, TraceResult]]]:
     """For each batch, the result of each of its parts, with the part's first path."""
     task = _Collector(CompiledRules(inputs.project), work.folder, scrubbed)
     done: list[list[tuple[str, TraceResult]]] = [[] for _ in batches]
+    ruled = trace_ruled(task.rules, [batch[0] for batch in batches if _is_ruled(batch[0])], work.folder, workers, scan)
     waiting = []
     for own, batch in zip(done, batches, strict=True):
-        if len(batch) == 1 and (result := trace_in_spans(task.rules, batch[0], work.folder, workers)):
+        if result := ruled.get(batch[0]):
             own.append((batch[0].path, result))
         else:
             waiting.append((own, batch))
@@ -117,7 +133,14 @@ def _size(batch: Batch) -> int:
     return sum(entry.size for entry in batch)
 
 
+def _is_ruled(entry: PlannedFile) -> bool:
+    """A table that loses only some rows or columns."""
+    return not entry.assets and table_format(entry.path) is not None
+
+
 def _batches(files: Sequence[PlannedFile]) -> Iterator[Batch]:
+    yield from ([entry] for entry in files if _is_ruled(entry))
+    files = [entry for entry in files if not _is_ruled(entry)]
     yield from ([entry] for entry in sorted((e for e in files if e.size >= _BATCH_BYTES), key=lambda e: -e.size))
     batch: list[PlannedFile] = []
     size = 0
@@ -142,14 +165,11 @@ class _Collector:
         self.rules, self.work, self.scrubbed = rules, work, scrubbed
 
     def __call__(self, batch: Batch) -> TraceResult:
-        project = self.rules.project
-        shard = Path(tempfile.mkdtemp(dir=self.work)) / "shard"
-        writer, result = FingerprintWriter(shard, project.assets), TraceResult(shard)
-        file_reader = cache(lambda asset: FileReader(project, asset, writer, result))
-        rows = RowReader(self.rules, writer, result, file_reader)
+        rows = RowReader(self.rules, self.work)
+        result = rows.result
         for entry in batch:
             for asset in entry.assets:
-                file_reader(asset).name(entry.path)
+                rows.file_reader(asset).name(entry.path)
             try:
                 self._take(entry, rows)
             except RuleError as error:
@@ -163,7 +183,7 @@ class _Collector:
                     self._absent(entry, f"`{entry.path}` is a link that leads to nothing", result)
                 else:
                     result.findings.append(unread(entry.path, f"{error.strerror}."))
-        writer.close()
+        rows.writer.close()
         return result
 
     def _take(self, entry: PlannedFile, rows: RowReader) -> None:
@@ -185,7 +205,7 @@ class _Collector:
             if self.scrubbed and not as_table and rows.writer.pictures == pictures and entry.size <= _SCRUBBED_BYTES:
                 self._take_scrubbed(entry, rows.writer)
         if (entry.row_rules or entry.column_rules) and (is_table or not entry.assets):
-            rows.ruled(entry)
+            read_ruled(rows, entry)
 
     def _take_scrubbed(self, entry: PlannedFile, writer: FingerprintWriter) -> None:
         data, trial = entry.source.read_bytes(), writer.folder / "trial"

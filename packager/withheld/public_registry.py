@@ -12,8 +12,10 @@ from packager.findings import Finding, did_you_mean
 from packager.plan.types import Action, Plan, PlannedFile, Reason
 from packager.registry.assets import Asset
 from packager.registry.project import Project
-from packager.stage import AssetShare, TableStats, judged_rows
+from packager.stage import AssetShare, TableStats
+from packager.stage.row_filter import CompiledRules, RowFilter
 from packager.tables import TableError
+from packager.tables.scan import scan_table
 from packager.withheld.inventory import located
 
 FEWEST_DIGESTED_ROWS = 20
@@ -75,8 +77,10 @@ def _in_reference(project: Project, asset: Asset, file: Path) -> bool:
 
 def _rows(project: Project, entry: PlannedFile) -> tuple[int, int]:
     """How many rows the table has, and how many of them are withheld."""
-    rows = Counter(bool(row.assets) for row in judged_rows(project, entry, ()))
-    return rows.total(), rows[True]
+    rules = CompiledRules(project)
+    with rules.open(entry) as table:
+        rows = scan_table(table, [row_filter := RowFilter(rules, entry, table)])
+    return rows, rows if entry.assets else row_filter.tally.withheld
 
 
 def _digests(project: Project, plan: Plan, index: int) -> Iterator[dict[str, Any]]:

@@ -1,10 +1,12 @@
 """Traces what a project withholds, from its source and reference folders alone."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from packager.cache import Cache
@@ -13,6 +15,7 @@ from packager.findings import Finding, did_you_mean
 from packager.formats.pieces import ReadOptions
 from packager.plan.types import Plan, RuleRef
 from packager.registry.project import Project
+from packager.stage.scan import SharedScan
 from packager.withheld.inventory import Absence, absence_findings, inventory
 from packager.withheld.public_registry import digest_findings
 from packager.workers import Workers
@@ -47,13 +50,33 @@ class Traces:
         return [item for item in found if not self.filtered.issuperset((item.path, item.origin))]
 
 
-def tracer(project: Project, plan: Plan, workers: Workers, cache: Cache) -> Callable[[], Traces]:
+@contextmanager
+def shared_scan(project: Project) -> Iterator[SharedScan]:
+    """Takes the fingerprints of withheld rows while staging filters them, for a `tracer` to use."""
+    if not any(asset.rows or asset.columns for asset in project.assets):
+        yield SharedScan()
+        return
+    from packager.withheld.ruled_rows import SharedFingerprints
+
+    with TemporaryDirectory(prefix="work-", dir=_home(project), ignore_cleanup_errors=True) as work:
+        yield SharedFingerprints(project, Path(work))
+
+
+def _home(project: Project) -> Path:
+    home = project.private_folder() / "withheld"
+    home.mkdir(exist_ok=True)
+    return home
+
+
+def tracer(
+    project: Project, plan: Plan, workers: Workers, cache: Cache, shared: SharedScan | None = None
+) -> Callable[[], Traces]:
     """A build's trace, ready to run beside other steps."""
     if project.assets:
         # Two threads that import one library at once can each be left with half of it.
         for name in ("detect.restricted.detector", "withheld.collect", "withheld.index"):
             import_module(f"packager.{name}")
-    return partial(trace, project, plan, workers, building=True, cache=cache)
+    return partial(trace, project, plan, workers, building=True, cache=cache, shared=shared)
 
 
 def trace(
@@ -64,6 +87,7 @@ def trace(
     building: bool = False,
     without_data: bool = False,
     cache: Cache | None = None,
+    shared: SharedScan | None = None,
 ) -> Traces:
     """When `building`, the plan and staging have reported the rules that match nothing."""
     found = inventory(project, plan, building=building)
@@ -77,15 +101,14 @@ def trace(
         from packager.withheld.collect import fingerprint
         from packager.withheld.reading import original_picture
 
-        home = project.private_folder() / "withheld"
-        home.mkdir(exist_ok=True)
-        made, inputs = fingerprint(project, found.files, home, workers, cache or Cache(), scrubbed=not building)
-        folder, outcomes, shared = home / made.digest, made.outcomes, made.shared
+        home = _home(project)
+        made, inputs = fingerprint(project, found.files, home, workers, cache or Cache(), shared, scrubbed=not building)
+        folder, outcomes = home / made.digest, made.outcomes
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         detector = partial(RestrictedDetector, folder, originals)
         filtered = frozenset(path for result in outcomes for path in result.filtered)
-        traces = Traces(tuple(shared), detector, columns, folder.name, folder, inputs, filtered)
+        traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered)
     absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)

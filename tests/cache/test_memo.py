@@ -151,5 +151,5 @@ def test_a_build_s_steps_open_no_file_of_the_user_s_that_their_keys_leave_out(wo
     monkeypatch.setattr(memo.Memoized, "__call__", watched)
     sys.addaudithook(note_stray)
     assert build_bundle(workspace.root, None, Options()).ok
-    assert steps >= {"_stage_tables", "_store", "_traced", "_profiles", "_rows_left", "_search", "_validated"}
+    assert steps >= {"_stage_tables", "_store", "_traced", "_profiles", "_checked", "_search", "_validated"}
     assert not strays

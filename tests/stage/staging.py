@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packager.findings import Severity
-from packager.gate.row_policy import row_policy_findings
+from packager.gate.tables import table_findings
 from packager.registry.project import Project
 from packager.stage import Staged, stage_payload
 from packager.tables import open_table
@@ -47,7 +47,7 @@ class Result:
         return " ".join(str(row["id"]) for row in self.rows(name))
 
     def recheck(self, **options):
-        return row_policy_findings(self.project, self.folder, list(self.staged.source_digests), Workers(), **options)
+        return table_findings(self.project, self.folder, list(self.staged.source_digests), Workers(), **options)
 
 
 def stage(workspace, tables, where=None, remove=(), workers=None, **rule):

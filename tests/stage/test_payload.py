@@ -11,15 +11,12 @@ import pytest
 
 from packager.findings import Severity
 from packager.stage import (
-    AssetAccount,
     AssetShare,
     TableStats,
-    asset_account,
     count_rows,
-    judged_rows,
-    removing_assets,
     stage_payload,
 )
+from packager.stage.row_filter import removing_assets
 from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.support import asset, digests
@@ -70,7 +67,6 @@ def test_a_row_of_two_assets_counts_once(two_assets):
     assert accounts == (
         TableStats("data/t/t.csv", 6, kept=1, withheld=5, missing=1, columns=("photo",), shares=shares),
     )
-    assert asset_account(accounts * 2, 0) == AssetAccount(0, 2, rows_in=12, kept=4, withheld=8, missing=4, columns=())
     assert pickle.loads(pickle.dumps(accounts)) == accounts
 
 
@@ -82,11 +78,8 @@ def test_counting_alone_agrees_and_writes_nothing(two_assets):
     assert (counted.table_stats, counted.findings) == (staged.table_stats, staged.findings)
 
 
-def test_judged_rows(two_assets):
+def test_the_assets_that_remove_a_column(two_assets):
     project, (entry,) = two_assets.load(), [entry for entry in two_assets.plan().files if entry.row_rules]
-    rows = list(judged_rows(project, entry, ["ID", "absent"]))
-    assert rows[0] == (1, (("1",), ()), (0, 1))
-    assert [row.assets for row in rows] == [(0, 1), (0,), (1,), (0,), (0, 1), ()]
     assert (removing_assets(project, entry, "Photo.path"), removing_assets(project, entry, "id")) == ((1,), ())
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from packager.stage import row_filter, scan
-from packager.tables import open_table
+from packager.stage import row_filter
+from packager.tables import open_table, scan
 from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.support import digests
@@ -14,11 +14,11 @@ from tests.tables.saving import SAVERS, delimited, lines, pebbles
 
 
 class InTurn(Workers):
-    """Has tables split as for several workers, and runs the parts here."""
+    """Counts the parts of each round."""
 
     def __init__(self):
         super().__init__(1)
-        self.jobs, self.parts = 4, []
+        self.parts = []
 
     def map(self, task, items, **options):
         self.parts.append(len(items))
@@ -54,7 +54,7 @@ def test_kept_and_withheld_make_the_input_however_the_work_is_cut(workspace, mon
     assert len(whole.staged.table_stats) == len(tables)
     expected = digests(whole.folder)
 
-    monkeypatch.setattr(scan, "PART_BYTES", rng.randrange(150, 400))
+    monkeypatch.setattr(scan, "SPAN_BYTES", rng.randrange(150, 400))
     monkeypatch.setattr(row_filter, "open_table", partial(open_table, block_bytes=rng.randrange(1, 200)))
     workers = InTurn()
     cut = stage(workspace, {}, workers=workers)
@@ -66,7 +66,7 @@ def test_real_workers_give_the_same_bytes(workspace, monkeypatch):
     tables = {name: SAVERS[name](pebbles(300)) for name in ("excel.csv", "plain.jsonl", "plain.parquet")}
     alone = stage(workspace, tables, {"column": "origin", "matches": "survey"}, ["photo"])
     expected = digests(alone.folder)
-    monkeypatch.setattr(scan, "PART_BYTES", 4000)
+    monkeypatch.setattr(scan, "SPAN_BYTES", 4000)
     with Workers(2) as workers:
         shared = stage(workspace, {}, workers=workers)
     assert (shared.staged, digests(shared.folder)) == (alone.staged, expected)
@@ -74,13 +74,13 @@ def test_real_workers_give_the_same_bytes(workspace, monkeypatch):
 
 def test_a_cut_inside_a_quoted_cell_is_noticed(workspace, monkeypatch):
     rows = [{"id": "1", "origin": "survey", "note": "2,open,hidden\n" * 200}, {"id": "3", "origin": "open", "note": ""}]
-    monkeypatch.setattr(scan, "PART_BYTES", 300)
+    monkeypatch.setattr(scan, "SPAN_BYTES", 300)
     workers = InTurn()
     assert stage(workspace, {"t.csv": delimited(rows)}, SURVEY, workers=workers).ids("t.csv") == "3"
     assert workers.parts[0] > workers.parts[1] == 1
 
 
 def test_a_fault_in_a_later_part_has_its_line_in_the_file(workspace, monkeypatch):
-    monkeypatch.setattr(scan, "PART_BYTES", 300)
+    monkeypatch.setattr(scan, "SPAN_BYTES", 300)
     result = stage(workspace, {"t.jsonl": lines(pebbles(50)) + "{cut\n"}, SURVEY, workers=InTurn())
     assert result.only("policy.unparsable_row").location == "line 51"

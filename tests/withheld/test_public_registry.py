@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from packager.gate.small_counts import small_counts
+from packager.gate.tables import table_findings
 from packager.stage import count_rows
 from packager.withheld import public_registry
 from packager.workers import Workers
@@ -66,7 +66,7 @@ def test_no_digest_of_a_few_rows_or_of_an_open_table(workspace, file, rule):
 def counted(workspace, table, name="groups.csv", **keys):
     workspace.write(name, table)
     workspace.edit("policy", min_cell_count=[{"files": ["groups.*"], "minimum": 11, **keys}])
-    return small_counts(workspace.load(), workspace.root, [name])
+    return table_findings(workspace.load(), workspace.root, [name], Workers())
 
 
 @pytest.mark.parametrize("cell", ["3", "3.0", " 10", "n=3", "3 (1.5%)", "3/200"])
@@ -77,8 +77,10 @@ def test_a_small_count_as_people_write_it(workspace, cell):
 
 def test_a_rule_may_name_a_file_that_a_sample_omits(workspace):
     workspace.edit("policy", min_cell_count=[{"files": ["groups.*"], "minimum": 11}])
-    assert not small_counts(workspace.load(), workspace.root, [], omitted=["groups.csv"])
-    assert rules(small_counts(workspace.load(), workspace.root, [], omitted=["a.csv"])) == ["policy.unmatched_rule"]
+    assert not table_findings(workspace.load(), workspace.root, [], Workers(), omitted=["groups.csv"])
+    assert rules(table_findings(workspace.load(), workspace.root, [], Workers(), omitted=["a.csv"])) == [
+        "policy.unmatched_rule"
+    ]
 
 
 def test_named_columns_and_nested_values(workspace):

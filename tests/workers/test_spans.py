@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 from packager.describe.profile import profile_tables
-from packager.describe.profile import spans as profiling
-from packager.withheld import spans as tracing
+from packager.describe.profile.profiler import Observed
+from packager.tables import scan
+from packager.withheld import ruled_rows
 from packager.workers import Workers
 from tests.withheld.clinic import found_in, jsonl, part, row, traced, withhold_rows
 
@@ -34,8 +35,8 @@ def test_a_profile(workspace, monkeypatch, seed):
     rng.choice(rows).pop("note")
     workspace.write("rows.jsonl", jsonl(rows))
     whole = profile(workspace)
-    monkeypatch.setattr(profiling, "SPAN_BYTES", 700)
-    merges = count_calls(monkeypatch, profiling.Observed, "add")
+    monkeypatch.setattr(scan, "SPAN_BYTES", 700)
+    merges = count_calls(monkeypatch, Observed, "add")
     shared = profile(workspace)
     assert merges
     assert replace(shared, settled_bytes=0) == replace(whole, settled_bytes=0)
@@ -44,8 +45,7 @@ def test_a_profile(workspace, monkeypatch, seed):
 
 
 def test_a_fault_keeps_its_line(workspace, monkeypatch):
-    monkeypatch.setattr(profiling, "SPAN_BYTES", 700)
-    monkeypatch.setattr(tracing, "SPAN_BYTES", 3000)
+    monkeypatch.setattr(scan, "SPAN_BYTES", 3000)
     text = jsonl(map(row, range(40))) + "{broken\n"
     withhold_rows(workspace, [])
     for path in ("rows.jsonl", "data/rows.jsonl"):
@@ -59,14 +59,14 @@ def test_a_trace(workspace, monkeypatch):
     withhold_rows(workspace, rows)
     files = {f"{n}.md": f"{entry['case_id']}: {part(entry['report'], 0, 14)}" for n, entry in enumerate(rows)}
     whole = found_in(workspace, files)
-    monkeypatch.setattr(tracing, "SPAN_BYTES", 3000)
-    spans = count_calls(monkeypatch, tracing, "_trace")
+    monkeypatch.setattr(scan, "SPAN_BYTES", 3000)
+    spans = count_calls(monkeypatch, ruled_rows, "_follower")
     assert found_in(workspace, files) == whole
     assert (len(whole), len(spans) > 5) == (40, True)
 
 
 def test_an_identifier_that_a_kept_row_of_another_span_shares(workspace, monkeypatch):
-    monkeypatch.setattr(tracing, "SPAN_BYTES", 3000)
+    monkeypatch.setattr(scan, "SPAN_BYTES", 3000)
     withhold_rows(workspace, [*map(row, range(40)), row(99, "open", case_id=row(20)["case_id"])])
     [shared] = traced(workspace).findings
     assert (shared.rule, shared.origin) == ("restricted.shared_identifier", "data/rows.jsonl, row 21")

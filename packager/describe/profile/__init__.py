@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from packager.cache import Cache, memoize
-from packager.describe.profile import spans
-from packager.describe.profile.keys import key_digests
-from packager.describe.profile.reading import profile_table
-from packager.describe.profile.spans import Observed
+from packager.describe.profile.keys import KeyDigests
+from packager.describe.profile.obstacles import with_obstacle
+from packager.describe.profile.profiler import DelimitedProfiler, Observed, Profiler
 from packager.describe.profile.types import ColumnProfile, TableProfile
 from packager.patterns import matches
 from packager.registry.limits import Limits
 from packager.registry.project import Project
-from packager.tables import TableError, open_table, source_of, table_format
-from packager.tables.registry import JSON, JSONL
+from packager.tables import WHOLE, Span, Table, TableError, TableFormat, open_table, source_of, table_format
+from packager.tables.scan import Fault, TableScan, scan_table
 from packager.workers import Workers
 
 __all__ = ["ColumnProfile", "TableProfile", "known_profiles", "profile_table", "profile_tables"]
@@ -26,10 +26,18 @@ __all__ = ["ColumnProfile", "TableProfile", "known_profiles", "profile_table", "
 class _Job:
     file: Path
     path: str
-    encoding: str | None
-    limits: Limits
-    keys: tuple[tuple[str, ...], ...]
-    observed: Observed | None = None
+    format: TableFormat
+    encoding: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    keys: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size
+
+    @property
+    def blank(self) -> TableProfile:
+        return TableProfile(self.path, self.format, size=self.size)
 
 
 def profile_tables(
@@ -45,12 +53,13 @@ def profile_tables(
         _Job(
             root / path,
             path,
+            named,
             project.encoding_of(path),
             project.policy.limits,
             tuple(dict.fromkeys(key for pattern, key in keys if matches(pattern, path))),
         )
         for path in paths
-        if table_format(path)
+        if (named := table_format(path))
     ]
     profile = memoize(_profiles, cache or Cache(), _is_sound, within_run=cache is not None)
     return [found for found in profile(jobs, workers) if found]
@@ -60,31 +69,69 @@ def known_profiles(
     cache: Cache, files: Sequence[tuple[Path, str]], keys: tuple[tuple[str, ...], ...]
 ) -> list[TableProfile]:
     """Those that `profile_tables` has made already of these files, each given with its path in the bundle."""
-    jobs = [_Job(file, path, None, Limits(), keys) for file, path in files]
+    jobs = [_Job(file, path, named, keys=keys) for file, path in files if (named := table_format(path))]
     known = memoize(_profiles, cache, _is_sound, within_run=True).known(jobs, Workers())
     return [found for found in known.values() if found]
 
 
+def profile_table(
+    file: Path, path: str, *, format: TableFormat | None = None, keys: tuple[tuple[str, ...], ...] = (), **options: Any
+) -> TableProfile:
+    """In this process. Bad content gives a reason, never an exception. `format` stands in for the name's ending."""
+    named = format or table_format(path)
+    assert named
+    return _Profiling().profiles([_Job(file, path, named, keys=keys, **options)], Workers())[0]
+
+
+class _Profiling(TableScan[_Job, Observed | TableProfile]):
+    def open(self, item: _Job) -> AbstractContextManager[Table]:
+        return open_table(item.file, item.format, encoding=item.encoding, limits=item.limits)
+
+    def is_divisible(self, table: Table) -> bool:
+        return not table.format.delimiter
+
+    def read(self, item: _Job, table: Table, span: Span) -> Observed | TableProfile:
+        profiler, keys = _profiler(table), KeyDigests(item.keys)
+        observed = profiler.finish(scan_table(table, [keys, profiler], span))
+        observed.keys = keys.finish()
+        return with_obstacle(table, observed, item.blank) if span == WHOLE else observed
+
+    def profiles(self, jobs: Sequence[_Job], workers: Workers) -> list[TableProfile]:
+        return list(map(self._joined, jobs, self.run(jobs, workers, "Profiling tables")))
+
+    def _joined(self, job: _Job, parts: list[Observed | TableProfile] | Fault) -> TableProfile:
+        if isinstance(parts, OSError):
+            raise parts
+        if isinstance(parts, TableError):
+            place = f" ({parts.location})" if parts.location else ""
+            reason = f"{parts.message.removesuffix('.')}{place}."
+            return replace(job.blank, unloadable=reason, remedy=parts.remedy, unreadable=True)
+        whole = Observed()
+        for part in parts:
+            if isinstance(part, TableProfile):
+                return part
+            whole.add(part)
+        with self.open(job) as table:
+            return with_obstacle(table, whole, job.blank)
+
+
+def _profiler(table: Table) -> Profiler:
+    if not table.format.is_text:
+        from packager.describe.profile.arrow import ArrowProfiler
+        from packager.tables.arrow import ArrowTable
+
+        if isinstance(table, ArrowTable):
+            return ArrowProfiler(table)
+    return DelimitedProfiler(table) if table.format.delimiter else Profiler(table)
+
+
 def _profiles(jobs: Sequence[_Job], workers: Workers) -> list[TableProfile | None]:
-    waiting = [_with_observed(job, workers) for job in sorted(jobs, key=_size, reverse=True)]
-    made = workers.map(_profile, waiting, label="Profiling tables", size=_size)
-    by_path = {job.path: profile for job, profile in zip(waiting, made, strict=True)}
-    return [by_path[job.path] for job in jobs]
+    made = zip(jobs, _Profiling().profiles(jobs, workers), strict=True)
+    return [found if job.format.always_table or found.rows or _opens_like_rows(job) else None for job, found in made]
 
 
 def _is_sound(profile: TableProfile | None) -> bool:
     return not (profile and profile.unreadable)
-
-
-def _with_observed(job: _Job, workers: Workers) -> _Job:
-    if table_format(job.path) not in (JSONL, JSON) or _size(job) < 2 * spans.SPAN_BYTES:
-        return job
-    opened = partial(open_table, job.file, job.path, encoding=job.encoding, limits=job.limits)
-    return replace(job, observed=spans.observe_in_spans(opened, workers))
-
-
-def _size(job: _Job) -> int:
-    return job.file.stat().st_size
 
 
 def _declared_keys(project: Project) -> list[tuple[str, tuple[str, ...]]]:
@@ -103,16 +150,6 @@ def _declared_keys(project: Project) -> list[tuple[str, tuple[str, ...]]]:
         if table.name.casefold() == name.casefold()
         for pattern in table.files
     ]
-
-
-def _profile(job: _Job) -> TableProfile | None:
-    profile = profile_table(job.file, job.path, encoding=job.encoding, limits=job.limits, observed=job.observed)
-    if table_format(job.path) == JSON and not profile.rows and not _opens_like_rows(job):
-        return None
-    if job.keys and not profile.unreadable:
-        with open_table(job.file, job.path, encoding=job.encoding, limits=job.limits) as table:
-            return replace(profile, keys=key_digests(table, job.keys))
-    return profile
 
 
 def _opens_like_rows(job: _Job) -> bool:

@@ -1,19 +1,18 @@
-"""Profiles Parquet from its Arrow arrays, so that a column of embeddings never becomes Python objects."""
+"""Profiles a table from its Arrow arrays, so that a column of embeddings never becomes Python objects."""
 
-from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from packager.describe.profile.observer import Observer, RowOf
+from packager.describe.profile.profiler import Profiler
 from packager.describe.profile.shapes import Shape
 from packager.describe.profile.types import ColumnProfile
-from packager.tables import TableError
+from packager.tables import Block
+from packager.tables.arrow import ArrowBlock, ArrowTable
+from packager.tables.arrow_types import is_text
 
-_BATCH_BYTES = 16 << 20
-_BATCH_ROWS = 1 << 16
 _BY_TYPE = (
     (pa.types.is_boolean, Shape.BOOLEAN),
     (pa.types.is_decimal, Shape.FIXED_POINT),
@@ -27,35 +26,27 @@ _BY_TYPE = (
     (pa.types.is_binary_view, Shape.BYTES),
 )
 _LISTS = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
-_STRINGS = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
 
 
-def profile_parquet(file: Path) -> tuple[int, list[ColumnProfile]]:
-    """The number of rows, and the columns."""
-    rows = 0
-    try:
-        with file.open("rb") as stream:
-            table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            columns = [ColumnProfile(name) for name in table.schema_arrow.names]
-            for index in range(table.num_row_groups):
-                group = table.metadata.row_group(index)
-                size = min(_BATCH_ROWS, group.num_rows * _BATCH_BYTES // max(group.total_byte_size, 1))
-                for batch in table.iter_batches(max(size, 1), [index], use_threads=False):
-                    for column, member, array in zip(columns, batch.schema, batch.columns, strict=True):
-                        # An extension type shows as its plain storage until pandas has registered it.
-                        if (member.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."):
-                            column.shapes.setdefault(Shape.OTHER, 1)
-                        else:
-                            _observe(column, array, (rows + 1).__add__)
-                    rows += batch.num_rows
-            _name_as_pandas(columns, table.schema_arrow)
-    except (pa.ArrowException, OSError, ValueError) as fault:
-        # pyarrow reports damage as an OSError without a number.
-        if isinstance(fault, OSError) and fault.errno:
-            raise
-        cause = str(fault).partition("\n")[0][:200].rstrip(".")
-        raise TableError(f"The Parquet file cannot be read: {cause}.", remedy="Write the file again.") from None
-    return rows, columns
+class ArrowProfiler(Profiler):
+    def __init__(self, table: ArrowTable) -> None:
+        super().__init__(table)
+        self._columns = list(map(ColumnProfile, table.columns))
+        # By position, since a name may stand twice.
+        self.observed.root.members = {str(index): column for index, column in enumerate(self._columns)}
+        self._reading = table.reading
+        with self._reading():
+            _name_as_pandas(self._columns, table.schema)
+
+    def take(self, block: Block, first: int) -> None:
+        batch = cast(ArrowBlock, block).batch
+        with self._reading():
+            for column, member, array in zip(self._columns, batch.schema, batch.columns, strict=True):
+                # An extension type shows as its plain storage until pandas has registered it.
+                if (member.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."):
+                    column.shapes.setdefault(Shape.OTHER, 1)
+                else:
+                    _observe(column, array, first.__add__)
 
 
 def _name_as_pandas(columns: list[ColumnProfile], schema: Any) -> None:
@@ -87,7 +78,7 @@ def _observe(column: ColumnProfile, array: Any, row_of: RowOf) -> None:
         column.items = column.items or ColumnProfile(column.name)
         owners = pc.list_parent_indices(array)
         _observe(column.items, array.flatten(), lambda index: row_of(owners[index].as_py()))
-    elif any(test(kind) for test in _STRINGS):
+    elif is_text(kind):
         if Shape.TEXT not in column.shapes:
             words = pc.unique(array.cast(pa.large_string()).drop_null()).to_pylist()
             Observer(None).texts(

@@ -8,22 +8,28 @@ from itertools import accumulate
 from typing import Any
 
 from packager.describe.profile.types import TableProfile
-from packager.tables import Table
+from packager.tables import Block
 from packager.tables.columns import Labelled, Shifted
+from packager.tables.scan import Consumer
 
 DIGEST_BYTES = 8
 _NO_VALUE = bytes(DIGEST_BYTES)
 
 
-def key_digests(table: Table, keys: Sequence[tuple[str, ...]]) -> dict[tuple[str, ...], bytes]:
+class KeyDigests(Consumer):
     """For each key, one digest a row. `7` and `"7"` are the same value, since CSV cannot tell them apart."""
-    names = list(dict.fromkeys(name for key in keys for name in key))
-    digests = {key: bytearray() for key in keys}
-    for block in table.blocks(names):
-        texts = {name: list(map(_text, block.values(name))) for name in names}
-        for key, found in digests.items():
+
+    def __init__(self, keys: Sequence[tuple[str, ...]]) -> None:
+        self.columns: list[str] = list(dict.fromkeys(name for key in keys for name in key))
+        self._digests = {key: bytearray() for key in keys}
+
+    def take(self, block: Block, first: int) -> None:
+        texts = {name: list(map(_text, block.values(name))) for name in self.columns}
+        for key, found in self._digests.items():
             found += b"".join(map(_digest, zip(*(texts[name] for name in key), strict=True)))
-    return {key: bytes(found) for key, found in digests.items()}
+
+    def finish(self) -> dict[tuple[str, ...], bytes]:
+        return {key: bytes(found) for key, found in self._digests.items()}
 
 
 def _text(value: object) -> str:

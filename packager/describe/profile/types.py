@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from packager.describe.profile.shapes import Shape
 from packager.tables import Dialect, TableFormat
@@ -41,19 +42,26 @@ class ColumnProfile:
             if inner:
                 yield from inner.walk()
 
+    def shift(self, rows: int) -> None:
+        """Counts its own rows as if so many came before them."""
+        self.shapes = {shape: row + rows for shape, row in self.shapes.items()}
+        self.low, self.high = (end and (end[0], end[1] + rows) for end in (self.low, self.high))
+
     def absorb(self, other: "ColumnProfile") -> None:
         """Add what a later stretch, or another file of the same table, has shown."""
         self.not_finite |= other.not_finite
         self.shapes = other.shapes | self.shapes
         self.low = min(filter(None, (self.low, other.low)), default=None)
-        self.high = max(filter(None, (self.high, other.high)), default=None)
+        self.high = max(filter(None, (self.high, other.high)), key=itemgetter(0), default=None)
         self.read_as_dates |= other.read_as_dates
         for name, member in other.members.items():
             self.members.setdefault(name, ColumnProfile(name)).absorb(member)
         if other.items:
             self.items = self.items or ColumnProfile(self.name)
             self.items.absorb(other.items)
-        self.others = self.others or other.others
+        if other.others:
+            self.others = self.others or ColumnProfile("*")
+            self.others.absorb(other.others)
 
 
 @dataclass(frozen=True, slots=True)

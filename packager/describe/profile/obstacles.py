@@ -1,4 +1,4 @@
-"""Profiles one table, and says why mlcroissant cannot load it."""
+"""Why mlcroissant cannot load a table."""
 
 import codecs
 import io
@@ -6,126 +6,57 @@ import json
 import re
 import warnings
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from packager.describe.profile.observer import MOST_COLUMNS, Observer
+from packager.describe.profile.observer import MOST_COLUMNS
+from packager.describe.profile.profiler import Observed
 from packager.describe.profile.shapes import CONTAINERS, MISSING, Shape, is_date_name, text_shape
-from packager.describe.profile.spans import Observed
-from packager.describe.profile.types import ColumnProfile, TableProfile
-from packager.registry.limits import Limits
-from packager.tables import LoadedBy, Table, TableError, TableFormat, open_table, table_format
+from packager.describe.profile.types import TableProfile
+from packager.tables import LoadedBy, Table
 from packager.tables.delimited import DelimitedTable
 from packager.tables.streams import TextTable
 
-_DEFAULT_LIMITS = Limits()
 _HEAD_BYTES = 1 << 16
 _DATE_SAMPLE_ROWS = 2000
 _AS_UTF8 = "Save it as UTF-8."
 
 
-def profile_table(
-    file: Path,
-    path: str,
-    *,
-    format: TableFormat | None = None,
-    encoding: str | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
-    observed: Observed | None = None,
-) -> TableProfile:
-    """Reads every row, unless they were `observed`. Bad content gives a reason, never an exception.
-
-    `format` stands in for the name's ending.
-    """
-    named = format or table_format(path)
-    assert named
-    blank = TableProfile(path, named, size=file.stat().st_size)
-    try:
-        if not named.is_text:
-            from packager.describe.profile.arrow import profile_parquet
-
-            rows, columns = profile_parquet(file)
-            profile = replace(blank, rows=rows, columns=tuple(columns))
-            reason, remedy = _parquet_obstacle(profile)
-        else:
-            with open_table(file, named, encoding=encoding, limits=limits) as table:
-                opened = replace(blank, format=table.format, dialect=table.dialect)
-                if isinstance(table, DelimitedTable):
-                    profile = _read_delimited(table, observer := Observer(table.format.loaded_by), opened)
-                    reason, remedy = _text_obstacle(profile, table, observer.ascii)
-                else:
-                    observed = observed or Observed().observe(table)
-                    profile = _of_objects(table, observed, opened)
-                    reason, remedy = _text_obstacle(profile, table, observed.ascii)
-    except TableError as error:
-        place = f" ({error.location})" if error.location else ""
-        reason = f"{error.message.removesuffix('.')}{place}."
-        return replace(blank, unloadable=reason, remedy=error.remedy, unreadable=True)
-    if not profile.rows:
-        reason, remedy = "It has no rows.", "Leave the file out, unless it is meant to be empty."
-    return replace(profile, unloadable=profile.unloadable or reason, remedy=profile.remedy or remedy)
-
-
-def _read_delimited(table: Any, observer: Observer, blank: TableProfile) -> TableProfile:
-    names = table.columns
-    columns = [ColumnProfile(name) for name in names]
-    stretch = [ColumnProfile(name) for name in names]
-    stretch_rows, rows = _stretch_rows(len(names)), 0
-    for block in table.blocks():
-        cells, start = block.columns(), 0
-        while start < block.count:
-            room = stretch_rows - rows % stretch_rows
-            for column, values in zip(stretch, cells, strict=True):
-                observer.texts(column, values[start : start + room], (rows + 1).__add__)
-            taken = min(room, block.count - start)
-            start, rows = start + taken, rows + taken
-            if taken == room:
-                _close_stretch(columns, stretch)
-                stretch = [ColumnProfile(name) for name in names]
-    if table.empty_rows:
-        for column in stretch:
-            column.shapes.setdefault(Shape.BLANK, max(rows, 1))
-    _close_stretch(columns, stretch)
-    header = ColumnProfile("")
-    observer.texts(header, names, lambda _: 0)
-    return replace(
-        blank,
-        rows=rows,
-        columns=tuple(columns),
-        empty_rows=table.empty_rows,
-        trailing_delimiter=table.layout.width > len(names),
-        undecoded=any(Shape.BROKEN_TEXT in column.shapes for column in (header, *columns)),
-    )
-
-
-def _stretch_rows(width: int) -> int:
-    """How many rows pandas reads at a time: the largest power of two whose cells stay under 2^20."""
-    return 1 << max((2**20 // max(width, 1) - 1).bit_length() - 1, 0)
-
-
-def _close_stretch(columns: list[ColumnProfile], stretch: list[ColumnProfile]) -> None:
-    for column, part in zip(columns, stretch, strict=True):
-        column.absorb(part)
-        if Shape.TEXT not in part.shapes and all(part.shapes.keys() != seen.shapes.keys() for seen in column.stretches):
-            column.stretches.append(part)
-
-
-def _of_objects(table: Table, observed: Observed, blank: TableProfile) -> TableProfile:
-    root, rows, settled_bytes = observed.root, observed.rows, observed.settled_bytes
-    undecoded = any(Shape.BROKEN_TEXT in inner.shapes for inner in root.walk())
+def with_obstacle(table: Table, observed: Observed, blank: TableProfile) -> TableProfile:
+    """The whole profile, from what all the rows have shown."""
+    root = observed.root
     profile = replace(
-        blank, rows=rows, columns=tuple(root.members.values()), undecoded=undecoded, settled_bytes=settled_bytes
+        blank,
+        format=table.format,
+        dialect=table.dialect,
+        rows=observed.rows,
+        columns=tuple(root.members.values()),
+        empty_rows=table.empty_rows,
+        trailing_delimiter=isinstance(table, DelimitedTable) and table.layout.width > len(table.columns),
+        undecoded=any(Shape.BROKEN_TEXT in inner.shapes for inner in root.walk()),
+        settled_bytes=observed.settled_bytes,
+        keys=observed.keys,
     )
-    if root.others or not root.members:
+    reason, remedy = _obstacle(table, observed, profile)
+    return replace(profile, unloadable=reason, remedy=remedy)
+
+
+def _obstacle(table: Table, observed: Observed, profile: TableProfile) -> tuple[str, str]:
+    loaded_by, root = table.format.loaded_by, observed.root
+    if loaded_by is None:
+        return f"It has no reader for the format `{table.format.name}`.", "Store the table as Parquet."
+    if loaded_by in (LoadedBy.READ_JSON_LINES, LoadedBy.JSON_PATH) and (root.others or not root.members):
         reason = f"Its rows have {f'over {MOST_COLUMNS:,} different' if root.others else 'no'} keys."
-        return replace(profile, unloadable=reason, remedy="Give the rows the same keys.")
-    if table.format.loaded_by is LoadedBy.READ_JSON_LINES and not undecoded:
+        return reason, "Give the rows the same keys."
+    if not profile.rows:
+        return "It has no rows.", "Leave the file out, unless it is meant to be empty."
+    if loaded_by is LoadedBy.READ_PARQUET:
+        return _parquet_obstacle(profile)
+    if loaded_by is LoadedBy.READ_JSON_LINES and not profile.undecoded:
         try:
             _find_dates(table, profile)
         except (ValueError, OverflowError):
             reason = "pandas fails on a number under a key that it takes for a date, such as `date` or `*_at`."
-            return replace(profile, unloadable=reason, remedy="Rename the key, or write its values as YYYY-MM-DD.")
-    return profile
+            return reason, "Rename the key, or write its values as YYYY-MM-DD."
+    return _text_obstacle(profile, table, observed.ascii)
 
 
 def _find_dates(table: Table, profile: TableProfile) -> None:

@@ -1,0 +1,174 @@
+"""Takes the fingerprints of the rows and columns that rules take out of a table, as the row filter reads it."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from functools import partial
+from io import BytesIO
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from packager import formats
+from packager.detect.restricted.store import TYPES, Column
+from packager.detect.restricted.words import as_bytes
+from packager.formats.text import holds_files
+from packager.plan.pointers import is_lfs_pointer
+from packager.plan.types import PlannedFile
+from packager.registry.project import Project
+from packager.stage.row_filter import CompiledRules, RowFilter, removed_columns, removing_assets
+from packager.stage.rule_inputs import rule_inputs
+from packager.stage.scan import Filtering, Follower, SharedScan, held_still
+from packager.tables import WHOLE, Block, Span, Table
+from packager.tables.columns import leaves
+from packager.tables.scan import scan_table
+from packager.withheld.reading import TraceResult
+from packager.withheld.rows import RowReader
+from packager.workers import Workers
+
+_SMALLEST_EMBEDDED = 64
+
+
+class _RuledRows(Follower):
+    def __init__(self, reader: RowReader, entry: PlannedFile, table: Table, span: Span, row_filter: RowFilter) -> None:
+        self.reader, self.entry, self.table, self.span, self.row_filter = reader, entry, table, span, row_filter
+        project = reader.project
+        self._assets = sorted({ref.asset for ref in (*entry.row_rules, *entry.column_rules)} - set(entry.assets))
+        identifiers = {name for asset in project.assets for name in asset.identifiers if entry.ships}
+        self._shipped = sorted(name for name in identifiers if not removing_assets(project, entry, name))
+        declared = (name for asset in self._assets for name in reader.declared(asset))
+        names = sorted({*self._shipped, *declared, *table.binary_columns})
+        self._removing = {name: removing_assets(project, entry, name) for name in names if table.has(name) is not False}
+        self.columns = [*self._removing, *table.text_columns]
+
+    def take(self, block: Block, first: int) -> None:
+        values = {name: block.values(name) for name in self._removing}
+        every = b"\1" * block.count
+        for asset in self._assets:
+            withheld = self.row_filter.by_asset.get(asset, bytes(block.count))
+            removed = removed_columns(self.reader.project, self.entry, asset)
+            if holds_files(block.stored_text(every if removed else withheld)):
+                cells: list[tuple[int, Any]] = list(compress(enumerate(block.rows(), first), withheld))
+                cells += (cell for name in removed for cell in enumerate(block.values(name), first))
+                self.files(asset, cells, str)
+            for name in dict.fromkeys((*self.reader.declared(asset), *self.table.binary_columns)):
+                if name in values and block.has(name):
+                    marks = every if asset in self._removing[name] else withheld
+                    rows = list(compress(range(first, first + block.count), marks))
+                    taken = list(compress(values[name], marks))
+                    self.reader.values(Column(asset, name), self.entry.path, rows, taken)
+                    if name in self.table.binary_columns:
+                        self.files(asset, zip(rows, taken, strict=True), bytes)
+        for name in filter(values.__contains__, self._shipped):
+            self.reader.writer.kept(name, list(compress(values[name], self.row_filter.kept)))
+
+    def files(self, asset: int, cells: Iterable[tuple[int, Any]], kind: type[str] | type[bytes]) -> None:
+        """Files in withheld cells: as bytes, as image datasets store their pictures, or encoded in text."""
+        reader = self.reader.file_reader(asset)
+        for row, value in cells:
+            for leaf in (leaf for leaf in leaves(value) if isinstance(leaf, kind)):
+                data = as_bytes(leaf) if isinstance(leaf, str) else leaf
+                if holds_files(data) if kind is str else len(data) >= _SMALLEST_EMBEDDED:
+                    place = f"{self.entry.path}, row {row}"
+                    pieces = formats.read(BytesIO(data), place, reader.options(cells=False))
+                    reader.take(pieces, place, as_table=kind is str)
+
+    def finish(self) -> TraceResult | None:
+        entry, tally, result = self.entry, self.row_filter.tally, self.reader.result
+        if not self.span.start:
+            self.reader.note_headers(self.table)
+        matched = [ref for ref, rows in tally.by_rule.items() if rows]
+        result.matched_rows.update(matched)
+        result.matched_columns.update((ref.asset, name) for ref in entry.column_rules for name in tally.columns)
+        takers = [ref.asset for ref in matched]
+        takers += (asset for name in tally.columns for asset in removing_assets(self.reader.project, entry, name))
+        if takers and not entry.assets:
+            result.filtered[entry.path] = min(takers)
+        return result
+
+
+def read_ruled(reader: RowReader, entry: PlannedFile) -> None:
+    """In one piece, with the files in its cells. Raises `TableError` or `OSError`."""
+    with reader.rules.open(entry) as table:
+        row_filter = RowFilter(reader.rules, entry, table)
+        rows = _RuledRows(reader, entry, table, WHOLE, row_filter)
+        scan_table(table, [row_filter, rows])
+        rows.finish()
+
+
+class _WithoutFiles(_RuledRows):
+    """Leaves a table with files in its cells to `read_ruled`.
+
+    Such a file is named after its row, whose number a span does not know, and it may crash the worker that decodes it.
+    """
+
+    _gave_up = False
+
+    def take(self, block: Block, first: int) -> None:
+        if not self._gave_up:
+            super().take(block, first)
+
+    def files(self, asset: int, cells: Iterable[tuple[int, Any]], kind: type[str] | type[bytes]) -> None:
+        self._gave_up = True
+
+    def finish(self) -> TraceResult | None:
+        self.reader.writer.close()
+        return None if self._gave_up else super().finish()
+
+
+def _follower(
+    rules: CompiledRules, work: Path, entry: PlannedFile, table: Table, span: Span, row_filter: RowFilter
+) -> Follower | None:
+    if entry.assets or table.binary_columns or is_lfs_pointer(entry.file, entry.size):
+        return None
+    return _WithoutFiles(RowReader(rules, work), entry, table, span, row_filter)
+
+
+class SharedFingerprints(SharedScan):
+    def __init__(self, project: Project, work: Path) -> None:
+        super().__init__(partial(_follower, CompiledRules(project), work))
+        self.lists = _list_stamps(project)
+
+
+def _list_stamps(project: Project) -> list[object]:
+    stats = (file and file.stat() for file in rule_inputs(project, repairing=False).value_lists)
+    return [status and (status.st_size, status.st_mtime_ns, status.st_ctime_ns) for status in stats]
+
+
+def trace_ruled(
+    rules: CompiledRules, entries: Sequence[PlannedFile], work: Path, workers: Workers, shared: SharedScan | None
+) -> dict[PlannedFile, TraceResult]:
+    """Reads those that staging has not just read. A table with a fault is left out, for `read_ruled` to report."""
+    is_current = isinstance(shared, SharedFingerprints) and shared.lists == _list_stamps(rules.project)
+    staged = shared.results if shared and is_current else {}
+    results = [staged.pop(entry) for entry in entries if entry in staged]
+    results = [result for result in results if held_still(result)]
+    known = {result.entry for result in results}
+    scan = Filtering(rules, follow=partial(_follower, rules, work))
+    results += scan.results([e for e in entries if e not in known], workers, "Tracing withheld data", may_lose=True)
+    sound = (result for result in results if not result.fault and all(part for _, part in result.followed))
+    return {result.entry: _joined(result.followed, work) for result in sound}
+
+
+def _joined(parts: Sequence[tuple[int, TraceResult]], work: Path) -> TraceResult:
+    """As if one worker had read the whole table."""
+    (_, whole), *rest = parts
+    assert whole.shard
+    whole.shard = shard = whole.shard.parent.rename(work / f"joined-{whole.shard.parent.name}") / whole.shard.name
+    for rows_before, part in rest:
+        for file in sorted(part.shard.iterdir()) if part.shard else ():
+            with (shard / file.name).open("ab") as joined, file.open("rb") as stream:
+                if file.name in ("identifiers", "texts"):
+                    entries = np.fromfile(stream, TYPES[file.name])
+                    entries["row"] += rows_before
+                    joined.write(entries.tobytes())
+                else:
+                    shutil.copyfileobj(stream, joined, 1 << 20)
+            file.unlink()
+        for path, asset in part.filtered.items():
+            whole.filtered[path] = min(asset, whole.filtered.get(path, asset))
+        whole.columns |= part.columns
+        whole.matched_rows |= part.matched_rows
+        whole.matched_columns |= part.matched_columns
+    return whole
