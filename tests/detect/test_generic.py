@@ -189,6 +189,7 @@ SPANS = [
     ("home_path", "«/home/icb/pell.smith»/runs/a"),
     ("home_path", "«/home/018219422»/miniconda3/bin"),
     ("home_path", "(«C:\\Users\\pvarn»...f a union"),
+    ("home_path", "«C:\\Users\\Pell Varn»\\Downloads"),
     ("cluster_path", "«/gpfs/data/tarn-lab/users/pvarn»/toadbench/x"),
     ("cluster_path", "«/tarnstor/scratch/tvk/pvarn»/runs"),
     ("cluster_path", "«/localscratch/pvarn»/toadbench/x"),

@@ -163,6 +163,12 @@ sample_passwords: admin changeme example guest mysql pass passwd password postgr
 titles: dr prof professor mr mrs ms mx jr sr ii iii iv phd md msc
 particles: af al bin binti da das de del della den der di do dos du el ibn la le te ten ter van von y zu
 
+# Short words that a name is glued to, and words that make another name or a place of it.
+glue: al and app by cpu dev dir env et etal exp for gpu lab log net new of old our pc run set the tmp
+name_endings: >-
+  bang berg borough bridge brook burg bury dale fang field ford gang hang haven hill land ling long ping shire sing song
+  stein stone town wick wood worth
+
 # Words of an organisation's name, each with the forms that it is shortened to or translated as.
 organization_words:
   - university univ uni universitat universitaet universite universidad universidade universita universiteit

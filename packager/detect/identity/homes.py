@@ -56,6 +56,14 @@ def _anywhere(found: re.Match[bytes], seen: Sighting) -> str:
     return HOME if _names_somebody(found, seen) else ""
 
 
+def _on_windows(found: re.Match[bytes], seen: Sighting) -> str:
+    """An account there is often a full name, with spaces."""
+    rest = re.match(rb"(?: [A-Za-z\x80-\xfe][\w\x80-\xfe.-]*){1,3}(?=[\\/])", seen.after(80))
+    if rule := _anywhere(found, seen):
+        seen.end += rest.end() if rest else 0
+    return rule
+
+
 def _tilde(found: re.Match[bytes], seen: Sighting) -> str:
     return "" if is_ordinary(found["who"]) else _anywhere(found, seen)
 
@@ -73,8 +81,8 @@ def home_patterns() -> Iterator[Pattern]:
     every = frozenset(Kind)
     yield Pattern(rb"(?-i)/%s\\*/" % _HOMES, _HOME, _home, every)
     windows = rb"[a-z]:[\\/]+(?:Users|Documents and Settings)[\\/]"
-    yield Pattern(windows, rb"(?i:%s+)%s" % (windows, _ACCOUNT), _anywhere, every)
-    yield Pattern(rb"(?-i)/[a-z]/Users/", rb"/(?:mnt|cygdrive)/[a-z]/Users/" + _ACCOUNT, _anywhere, every)
+    yield Pattern(windows, rb"(?i:%s+)%s" % (windows, _ACCOUNT), _on_windows, every)
+    yield Pattern(rb"(?-i)/[a-z]/Users/", rb"/(?:mnt|cygdrive)/[a-z]/Users/" + _ACCOUNT, _on_windows, every)
     yield Pattern(rb"\\home\\", rb"wsl[\w$.]*\\+[\w.-]+\\+home\\+" + _ACCOUNT, _anywhere, every)
     tilde = rb"(?<![^\s\"'=])~(?P<who>[a-z][a-z0-9_]{3,31})(?=/[A-Za-z_.])"
     yield Pattern(rb"(?-i)~[a-z][a-z0-9_]{3,}/", tilde, _tilde)

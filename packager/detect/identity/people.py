@@ -1,13 +1,15 @@
 """The spellings of a person's name."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from anyascii import anyascii
 
 from packager.catalog import words
 from packager.detect.identity.accounts import as_account
+from packager.detect.identity.namesakes import is_credited, is_namesake, is_on_the_team
 from packager.detect.identity.sighting import Sighting
 from packager.detect.identity.spelling import (
     GAP,
@@ -37,13 +39,6 @@ _NUMBERED_PART = re.compile(
     rb"|panel|site|task|set|setting|variant|method|condition|grade|stage|level|matrix|length|size|horizon) \Z"
 )
 _LISTED_AUTHOR = re.compile(rb"\b[A-Z]\.[ ~]?([A-Z][a-z]+)|([A-Z][a-z]+)(?:, [A-Z]\.| [A-Z]{1,2}[,.])")
-_OPENS_CELL = re.compile(rb'(?:\A|[\n\t|"]|[,;]"?)\Z')
-_CLOSES_CELL = re.compile(rb'[\r\n\t|",;]|\Z')
-_WHO_DID_IT = re.compile(
-    rb"(?i)(?:[\n\t|\",;]|column |\A)(?:\w{1,12}[ _-])?"
-    rb"(?:annotator|label+er|rater|reviewer|reader|coder|operator|assignee|(?:run|done|made|\w+ed)[ _-]?by)"
-    rb"(?:[ _-]?(?:name|id|\d))?s?(?:[\r\n\t|\",;]|\Z)"
-)
 _OTHER_INITIAL = re.compile(rb"(?:\b[A-Z]\.[ ~-]?|[A-Za-z]\.)\Z")
 
 
@@ -163,10 +158,10 @@ def _is_full_name(ordinary: bool, shared: bool, seen: Sighting) -> bool:
     """`ordinary`: both parts are words, as in `max_long`. `shared`: many people have each part."""
     found = seen.found
     if not shared:
-        return len(found) >= 12 or (seen.closes_word() and not seen.is_inside_other_word())
+        return len(found) >= 12 or (seen.closes_word() and not seen.is_inside_other_word()) or seen.is_glued_to_words()
     found = _MARKUP.sub(b" ", found)
     if (
-        not seen.is_word()
+        not (seen.is_word() or (len(found) >= 7 and not ordinary and seen.is_glued_to_words()))
         or (b"\n" in found and seen.is_in_vocabulary())
         or words.is_everyday(found.lower())
         or (re.search(rb"[(){};|]|[a-z]{2}[.:] ", found) and (not re.search(rb"(?i)name|\(\w+\)", found)))
@@ -201,13 +196,9 @@ def _with_initials(name: str, parts: list[str], coauthors: frozenset[bytes]) -> 
         cited = rb"(?-i)%s(?:\.%s[ ~\r\n]*|%s\. )(?:%s)?%s" % (first, more, more, particles or b" ", surname)
         if first not in (b"A", b"I") and not words.is_everyday(family):
             cited += b"|%s %s" % (first, literal(family.title()))
-        yield Spelling(NAME, name, cited, partial(_is_cited, coauthors))
-        yield Spelling(
-            NAME,
-            name,
-            rb"(?-i)%s(?:,[ ~\r\n]*%s\.| %s%s[,.;] )" % (surname, first, first, more),
-            partial(_is_listed, coauthors),
-        )
+        listed = rb"(?-i)%s(?:,[ ~\r\n]*%s\.| %s%s[,.;] )" % (surname, first, first, more)
+        for pattern, accept in ((cited, partial(_is_cited, coauthors)), (listed, partial(_is_listed, coauthors))):
+            yield from _unless(_is_among_others, Spelling(NAME, name, pattern, accept))
     given = key("".join(words_of(parts[0])))
     initials = either([first, first + b"".join(later)])
     handles = [initials + b"[._-]?" + literal(family), literal(family) + b"[._-]?" + initials]
@@ -215,6 +206,17 @@ def _with_initials(name: str, parts: list[str], coauthors: frozenset[bytes]) -> 
     yield from as_account(NAME, name, either(handles), refuse_words=True)
     if len(family) >= 4:
         yield Spelling(NAME, name, initials + literal(family), _is_handle)
+
+
+def _unless(is_doubtful: Callable[[Sighting], bool], spelling: Spelling) -> Iterator[Spelling]:
+    """An error, and a warning where it is doubtful."""
+    yield replace(spelling, accept=lambda seen: spelling.accept(seen) and not is_doubtful(seen))
+    yield replace(spelling, rule=POSSIBLE)
+
+
+def _is_among_others(seen: Sighting) -> bool:
+    """Rows of news or of abstracts hold every initial with every common surname."""
+    return seen.text.kind is Kind.ROWS and not is_credited(seen)
 
 
 def _is_in_reference(coauthors: frozenset[bytes], seen: Sighting) -> bool:
@@ -254,7 +256,8 @@ def _is_handle(seen: Sighting) -> bool:
 def _alone(name: str, word: str, *, given: bool) -> Iterator[Spelling]:
     if is_distinctive(word, given=given):
         spelling = Spelling(NAME, name, word_pattern(word), _is_lone_word)
-        yield spelling
+        initials = b"".join(key(part)[:1] for part in _parts(name)[:-1]).upper()
+        yield from _unless(partial(is_namesake, initials), spelling)
         yield from encoded(spelling, word)
         yield from broken(spelling, word)
     else:
@@ -263,7 +266,7 @@ def _alone(name: str, word: str, *, given: bool) -> Iterator[Spelling]:
             POSSIBLE, name, rb"(?-i)(?:^|[^A-Za-z])(%s)(?:[^A-Za-z]|$)" % literal(key(word).title()), _is_lone_namesake
         )
         if len(word) > 3 and not words.is_everyday(key(word)):
-            yield Spelling(POSSIBLE, name, b"(?-i)" + literal(key(word)), _is_on_the_team)
+            yield Spelling(POSSIBLE, name, b"(?-i)" + literal(key(word)), is_on_the_team)
 
 
 def _is_lone_word(seen: Sighting) -> bool:
@@ -278,21 +281,14 @@ def _is_lone_word(seen: Sighting) -> bool:
         # Other languages decline names.
         return size >= 5 and seen.opens_word()
     head, tail = seen.letters_around()
-    return size >= 6 and len(head) <= 2 and tail in (b"", b"s", b"lab", b"labs", b"group", b"etal", b"net")
-
-
-def _is_on_the_team(seen: Sighting) -> bool:
-    """A whole cell, in a table with a column such as `annotator` or `run by`. Other tables are full of namesakes."""
-    text = seen.text
-    if text.kind is not Kind.ROWS or not (_OPENS_CELL.search(seen.before(2)) and _CLOSES_CELL.match(seen.after(1))):
-        return False
-    # A columnar format gives the column's name in the place alone.
-    return bool(_WHO_DID_IT.search(text.data, 0, 2048) or _WHO_DID_IT.search(text.place(0).encode(errors="replace")))
+    if size >= 6 and len(head) <= 2 and tail in (b"", b"s", b"lab", b"labs", b"group", b"etal", b"net"):
+        return True
+    return size >= 5 and not words.is_in_dictionary(seen.found.lower()) and seen.is_glued_to_words()
 
 
 def _is_lone_namesake(seen: Sighting) -> bool:
     if seen.text.kind is Kind.ROWS:
-        return _is_on_the_team(seen)
+        return is_on_the_team(seen)
     if seen.text.kind is Kind.BYTES or seen.is_in_vocabulary() or not seen.is_word():
         return False
     if re.match(rb"-[a-z]|[_(=0-9]|\.\w", seen.after(2)) or seen.before(1) in (b"_", b"."):

@@ -4,8 +4,9 @@ import re
 import string
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
-from packager.catalog.words import is_common_given_name, is_common_surname, is_everyday
+from packager.catalog import words
 from packager.detect.views import decoded
 from packager.formats.pieces import Kind, Text
 
@@ -67,7 +68,18 @@ class Sighting:
         """As `castella` is in `castellan`, or `anders` in `Sanderson`."""
         head, tail = self.letters_around()
         word = head + self.found.lower() + tail
-        return bool(head or tail) and (is_everyday(word) or is_common_surname(word) or is_common_given_name(word))
+        return bool(head or tail) and (
+            words.is_everyday(word) or words.is_common_surname(word) or words.is_common_given_name(word)
+        )
+
+    def is_glued_to_words(self) -> bool:
+        """As in `okondata` or `runbyokon`, where the letters beside it are words of their own."""
+        head, tail = self.letters_around()
+        whole = head + self.found.lower() + tail
+        if words.is_in_dictionary(whole) or words.is_well_known(whole) or self.is_inside_other_word():
+            return False
+        is_bounded = (head or self.opens_word()) and (tail or self.closes_word())
+        return bool(is_bounded) and _splits_into_words(head) and _splits_into_words(tail)
 
     def is_in_vocabulary(self) -> bool:
         return self.text.kind is not Kind.NAME and bool(_VOCABULARY.search(self.text.path))
@@ -124,6 +136,20 @@ class Pattern:
         return text.kind in self.kinds or bool(
             text.kind is Kind.ROWS and self.also_in and self.also_in.search(text.path)
         )
+
+
+@lru_cache(maxsize=4096)
+def _splits_into_words(letters: bytes) -> bool:
+    return not letters or any(
+        _is_own_word(letters[:at]) and _splits_into_words(letters[at:]) for at in range(2, len(letters) + 1)
+    )
+
+
+def _is_own_word(letters: bytes) -> bool:
+    """Not a syllable or an ending that would make another name of it."""
+    if letters in words.listed("glue"):
+        return True
+    return len(letters) >= 4 and words.is_everyday(letters) and letters not in words.listed("name_endings")
 
 
 def is_base64(window: bytes) -> bool:
