@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO
 from packager.core.expansion import Exhausted
 from packager.core.hashing import digest
 from packager.formats.blocks import stored_bytes
+from packager.formats.declared import with_declared_cells
 from packager.formats.pieces import Cells, File, Picture, Piece, ReadOptions, Text, Unread
 from packager.formats.source import (
     HEAD_BYTES,
@@ -47,7 +48,8 @@ def read(stream: BinaryIO, path: str, options: ReadOptions) -> Iterator[Piece]:
 def _read(source: Source, frame: _Frame, reader: Read | None = None) -> Iterator[Piece]:
     source.reader = sniff(source.head, source.name)
     try:
-        yield from _decode(source, frame, reader or reader_function(source.reader))
+        own = reader or reader_function(source.reader)
+        yield from _decode(source, frame, own if frame.inner else partial(with_declared_cells, own))
     except Exhausted as error:
         if frame.depth:
             raise

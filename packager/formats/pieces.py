@@ -132,3 +132,5 @@ class ReadOptions:
     ocr: bool = False
     digests: bool = True
     """Whether `File.sha256` is filled in."""
+    encodings: tuple[tuple[str, str], ...] = ()
+    """Path patterns, each with the encoding that the policy declares for its tables."""

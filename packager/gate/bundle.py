@@ -89,6 +89,7 @@ class Gate:
         detectors = [*detectors_for(identity, project.restricted_assets), self.traces.detector]
         policy = project.policy
         reading = read_options(policy.limits, ocr=self.options.ocr or policy.ocr, columns=self.traces.columns)
+        reading = replace(reading, encodings=tuple(policy.encodings.items()))
         return sweep_files(entries, detectors, reading, self.workers, cache)
 
     def _search_zip(self, bundle: OpenBundle) -> Report:

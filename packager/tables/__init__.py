@@ -16,6 +16,7 @@ __all__ = [
     "Dialect",
     "LoadedBy",
     "Row",
+    "Source",
     "Span",
     "Table",
     "TableError",

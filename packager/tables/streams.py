@@ -136,6 +136,11 @@ class Source:
 
         return read_text
 
+    def chunks(self) -> Iterator[bytes]:
+        with self.reading() as read:
+            while data := read(self.block_bytes):
+                yield data
+
     def head(self, size: int) -> bytes:
         with self.reading() as read:
             head = b""

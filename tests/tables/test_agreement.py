@@ -1,13 +1,17 @@
 """The filter, the tracer, the profiler and the gate see the same cells, however a table was saved."""
 
+import gzip
+import io
 import random
+import zipfile
 
 import pytest
 
 from packager import api
 from packager.describe.profile import profile_tables
+from packager.tables.registry import FORMATS, table_format
 from packager.workers import Workers
-from tests.stage.staging import stage
+from tests.stage.staging import SURVEY, stage
 from tests.tables.saving import AWKWARD, SAVERS, delimited, lines
 from tests.withheld.clinic import found_in
 
@@ -19,6 +23,9 @@ FORMS = SAVERS | {
     "unquoted-commas.tsv": lambda rows: delimited([{"a, b": "1, 2"} | row for row in rows], delimiter="\t").encode(),
     "wide-header.csv": lambda rows: delimited([{"w" * 70_000: "1"} | row for row in rows]).encode(),
     "trailing.csv": lambda rows: delimited([row | {"": ""} for row in rows]).replace(",\r\n", "\r\n", 1).encode(),
+    "declared-wide.csv": lambda rows: delimited(rows).encode("utf-16-le"),
+    "declared-wide.jsonl": lambda rows: lines(rows).encode("utf-16-le"),
+    "declared-wide.csv.gz": lambda rows: gzip.compress(delimited(rows).encode("utf-16-le")),
     "plain.tab": SAVERS["plain.TSV"],
     "one-row-a-line.jsonlines": lambda rows: lines([{"long": "x " * 3000} | row for row in rows]).encode(),
     "escaped.jsonl": lambda rows: lines(rows).replace("tag", "t\\u0061g").encode(),
@@ -45,6 +52,10 @@ def generated(seed):
     return tag, [{name: row[name] for name in columns} for row in rows]
 
 
+def test_every_format_has_a_saved_form():
+    assert set(map(table_format, FORMS)) == set(FORMATS)
+
+
 @pytest.mark.parametrize("seed", range(len(SPELLINGS)))
 def test_all_four_see_the_same_cells(workspace, seed):
     tag, rows = generated(seed)
@@ -52,6 +63,7 @@ def test_all_four_see_the_same_cells(workspace, seed):
     tables = {name: [row | {tag: f"{number + 10}{row[tag]}"} for row in rows] for number, name in enumerate(FORMS)}
     saved = {name: FORMS[name](own) for name, own in tables.items()}
     withheld = {name: [row[tag] for row in own if row["origin"] == "survey"] for name, own in tables.items()}
+    workspace.edit("policy", encodings={"declared-wide.*": "utf-16-le"})
     workspace.write("docs/expected.jsonl", lines({"tag": row[tag]} for own in tables.values() for row in own))
     listed = [value for own in withheld.values() for value in own]
     rule = {"files": ["data/t/"], "where": {"column": "tag", "in": listed}}
@@ -74,12 +86,30 @@ def test_all_four_see_the_same_cells(workspace, seed):
     assert b"".join(profile.keys["tag",] for profile in profiles) == expected.keys["tag",]
 
 
-@pytest.mark.parametrize("name", ["stated-colon.csv", "long-preamble.csv"])
+@pytest.mark.parametrize("name", ["stated-colon.csv", "long-preamble.csv", "declared-wide.csv"])
 def test_a_build_fails_on_withheld_ids_in_a_table_that_no_rule_names(workspace, name):
     rows = [{"tag": "417", "origin": "survey"}, {"tag": "512", "origin": "open"}]
     workspace.write("data/rows.jsonl", lines(rows))
     workspace.write(f"data/{name}", FORMS[name]([{"tag": "417", "score": "1"}, {"tag": "512", "score": "0"}]))
-    rule = {"files": ["rows.jsonl"], "where": {"column": "origin", "in": ["survey"]}}
-    workspace.restrict(rows=[rule], identifiers=["tag"])
+    workspace.edit("policy", encodings={"declared-wide.*": "utf-16-le"})
+    workspace.restrict(rows=[{"files": ["rows.jsonl"], "where": SURVEY}], identifiers=["tag"])
     errors = api.build(workspace.root, jobs=1).errors
     assert [(item.rule, item.path, item.match) for item in errors] == [("restricted.identifier", f"data/{name}", "417")]
+
+
+@pytest.mark.parametrize(("saved", "declared"), [("cp1252", "cp1252"), ("utf-8", "utf-16-le"), ("utf-8", "ascii")])
+def test_a_declared_encoding_repeats_no_finding_and_a_wrong_one_hides_none(workspace, saved, declared):
+    workspace.write("data/rows.jsonl", lines([{"tag": "417", "origin": "survey"}, {"tag": "5", "origin": "open"}]))
+    workspace.edit("policy", encodings={"scores.csv": declared})
+    workspace.restrict(rows=[{"files": ["rows.jsonl"], "where": SURVEY}], identifiers=["tag"])
+    [found] = found_in(workspace, {"scores.csv": "tag,note\n417,café\n\n".encode(saved)})
+    assert (found.match, found.count, found.location) == ("417", 1, "row 1, column tag")
+
+
+def test_a_declared_encoding_holds_in_a_zipped_bundle(workspace):
+    workspace.write("data/rows.jsonl", lines([{"tag": "417", "origin": "survey"}, {"tag": "5", "origin": "open"}]))
+    workspace.edit("policy", encodings={"data/scores.csv": "utf-16-le"})
+    workspace.restrict(rows=[{"files": ["rows.jsonl"], "where": SURVEY}], identifiers=["tag"])
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("bundle/data/scores.csv", "tag,score\n417,1\n".encode("utf-16-le"))
+    assert [item.match for item in found_in(workspace, {"bundle.zip": stream.getvalue()})] == ["417"]

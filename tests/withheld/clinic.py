@@ -63,9 +63,8 @@ def found_in(workspace, files):
     assert not [item for item in traces.findings if item.rule != "restricted.shared_identifier"]
     for name, data in files.items():
         workspace.write(f"release/probe/{name}", data)
-    report = sweep(
-        listing(workspace.root / "release/probe"), [traces.detector], ReadOptions(columns=traces.columns), Workers()
-    )
+    options = ReadOptions(columns=traces.columns, encodings=tuple(workspace.load().policy.encodings.items()))
+    report = sweep(listing(workspace.root / "release/probe"), [traces.detector], options, Workers())
     return [item for item in report.findings if item.rule.startswith("restricted.")]
 
 

@@ -5,18 +5,24 @@ from dataclasses import replace
 
 import pytest
 
+from packager import api
 from packager.describe.profile import profile_tables
 from packager.describe.profile.profiler import Observed
+from packager.gate.tables import table_findings
+from packager.options import Options
+from packager.stage import stage_payload
 from packager.tables import scan
-from packager.withheld import ruled_rows
+from packager.tables.jsonrows import JsonLines
+from packager.withheld import ruled_rows, shared_scan, trace
 from packager.workers import Workers
+from tests.tables.saving import parquet
 from tests.withheld.clinic import found_in, jsonl, part, row, traced, withhold_rows
 
 ODD_VALUES = [None, 2**70, -5, 10**6, 0.3, 2.0, float("nan"), True, [], [None], {"a": 1}, {"b": [2]}, "é x"]
 
 
-def profile(workspace):
-    [found] = profile_tables(workspace.load(), workspace.root, ["rows.jsonl"], Workers())
+def profile(workspace, path="rows.jsonl"):
+    [found] = profile_tables(workspace.load(), workspace.root, [path], Workers())
     return found
 
 
@@ -70,3 +76,58 @@ def test_an_identifier_that_a_kept_row_of_another_span_shares(workspace, monkeyp
     withhold_rows(workspace, [*map(row, range(40)), row(99, "open", case_id=row(20)["case_id"])])
     [shared] = traced(workspace).findings
     assert (shared.rule, shared.origin) == ("restricted.shared_identifier", "data/rows.jsonl, row 21")
+
+
+def test_a_build_reads_each_table_once_for_each_pass(workspace, monkeypatch):
+    """The source for the filter and the fingerprints; the bundle for the profile, and again for the gate."""
+    rows = [row(number, "open" if number % 3 else "clinic", n=20) for number in range(15)]
+    withhold_rows(workspace, rows)
+    workspace.edit("release", tables=[{"name": "rows", "files": ["data/rows.jsonl"], "key": ["case_id"]}])
+    workspace.edit("policy", min_cell_count=[{"files": ["rows.jsonl"], "minimum": 11, "columns": ["n"]}])
+    monkeypatch.setattr(Options, "workers", lambda options, limits: Workers(1))
+    ended, blocks = [], JsonLines.blocks
+
+    def counting(table, *given):
+        yield from blocks(table, *given)
+        ended.append(table.source.size)
+
+    monkeypatch.setattr(JsonLines, "blocks", counting)
+    monkeypatch.setattr(JsonLines, "column_paths", lambda table: [])  # a look at the first rows only
+    assert api.build(workspace.root).ok
+    source, shipped = ((root / "data/rows.jsonl").stat().st_size for root in (workspace.root, workspace.bundle))
+    assert ended == [source, shipped, shipped]
+
+
+def test_a_table_that_changes_after_staging_is_traced_anew(workspace):
+    withhold_rows(workspace, [row(1), row(2, "open")])
+    project, plan = workspace.load(), workspace.plan()
+    with shared_scan(project) as shared:
+        stage_payload(project, plan, workspace.root / "release/staged", Workers(), shared=shared)
+        workspace.write("data/rows.jsonl", jsonl([row(1), row(2, "open", case_id=row(1)["case_id"])]))
+        [found] = trace(project, plan, Workers(), shared=shared).findings
+    assert found.rule == "restricted.shared_identifier"
+
+
+def test_small_counts_of_all_spans(workspace, monkeypatch):
+    workspace.write("groups.csv", "group,n\n" + "".join(f"g{n},{5 if n % 9 == 0 else 50}\n" for n in range(300)))
+    workspace.edit("policy", min_cell_count=[{"files": ["groups.csv"], "minimum": 11}])
+    whole = table_findings(workspace.load(), workspace.root, ["groups.csv"], Workers())
+    monkeypatch.setattr(scan, "SPAN_BYTES", 300)
+    assert table_findings(workspace.load(), workspace.root, ["groups.csv"], Workers()) == whole
+    assert sum(item.count for item in whole) == 34
+
+
+def test_a_profile_of_row_groups(workspace, monkeypatch):
+    rows = [{"n": n % 50, "box": [n], "meta": {"a": None if n == 90 else "x y"}} for n in range(200)]
+    workspace.write("rows.parquet", parquet(rows, row_group_size=20))
+    whole = profile(workspace, "rows.parquet")
+    monkeypatch.setattr(scan, "SPAN_BYTES", 300)
+    merges = count_calls(monkeypatch, Observed, "add")
+    assert (profile(workspace, "rows.parquet"), len(merges) > 2) == (whole, True)
+
+
+def test_keys_that_are_data_count_over_all_spans(workspace, monkeypatch):
+    workspace.write("rows.jsonl", jsonl({"scores": {f"model {number}": 1}} for number in range(300)))
+    monkeypatch.setattr(scan, "SPAN_BYTES", 700)
+    [scores] = profile(workspace).columns
+    assert scores.others and len(scores.members) <= 100
