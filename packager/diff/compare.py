@@ -1,8 +1,6 @@
 """What changed between two bundles. The files themselves are hashed and read; neither manifest is trusted."""
 
 import json
-import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,12 +18,12 @@ from packager.registry.limits import Limits
 from packager.report import Report
 from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
 from packager.seal.unpack import open_bundle
+from packager.seal.verify import ADDED_BY_DOWNLOADS, SEAL, nfc
 from packager.tables import table_format
 from packager.wording import counted
 
 Change = dict[str, Any]
 
-_NO_CONTENT = re.compile(r"^(\.git|\.cache)/|(^|/)__pycache__/|(^|/)\.DS_Store$|^MANIFEST\.json$|^SHA256SUMS\.txt$")
 # An export for a host changes these, and is still the same release.
 _FOR_HOSTS = (layout.CHECKLIST, layout.REVIEW_GUIDE, layout.GIT_ATTRIBUTES, *METADATA_FILES)
 
@@ -67,17 +65,18 @@ def _opened(path: Path, options: Options) -> Iterator[_Side]:
             manifest = read_manifest(bundle.root)
         except InvalidManifest as error:
             raise refusal("usage.path", str(path), f"This is no bundle. {layout.MANIFEST}: {error}") from None
-        entries = listing(bundle.root, skip=lambda folder: bool(_NO_CONTENT.search(folder)))
+        entries = listing(bundle.root, skip=lambda folder: bool(ADDED_BY_DOWNLOADS.search(folder)))
+        entries = [entry for entry in entries if entry.path not in SEAL and not ADDED_BY_DOWNLOADS.search(entry.path)]
         # A download cache holds each file as a link to its content.
-        entries = [entry for entry in entries if not _NO_CONTENT.search(entry.path) and Path(entry.file).is_file()]
-        names = [unicodedata.normalize("NFC", entry.path) for entry in entries]
+        entries = [entry for entry in entries if Path(entry.file).is_file()]
+        names = [nfc(entry.path) for entry in entries]
         files = dict(zip(names, whole(digest_files(entries, options.cores)), strict=True))
         locations = {name: Path(entry.file) for name, entry in zip(names, entries, strict=True)}
         yield _Side(str(path), manifest, files, locations)
 
 
 def _unsealed(side: _Side) -> Iterator[Finding]:
-    sealed = {(unicodedata.normalize("NFC", entry.path), entry.sha256) for entry in side.manifest.files}
+    sealed = {(nfc(entry.path), entry.sha256) for entry in side.manifest.files}
     actual = {(path, entry.sha256) for path, entry in side.files.items()}
     if paths := sorted({path for path, _ in sealed ^ actual} - set(_FOR_HOSTS)):
         message = f"It differs from its own manifest in {counted(len(paths), 'file')}, such as `{paths[0]}`."

@@ -16,6 +16,7 @@ from packager.registry.project import Project
 from packager.report import Report
 from packager.seal.unpack import OpenBundle
 from packager.validation import load_as_checker
+from packager.validation.document import objects
 from packager.wording import listed
 
 Node = dict[str, Any]
@@ -87,7 +88,7 @@ def _drop_unreadable_sets(document: Node, where: Downloads) -> Iterator[Finding]
         gone = {inner["@id"] for inner in _nested(readers) if "@type" in inner and "@id" in inner}
         document["distribution"] = [node for node in _many(document["distribution"]) if node is not file_set]
         document["recordSet"] = [node for node in record_sets if node.get("@id") not in gone]
-        for field in list(_nested(document["recordSet"])):
+        for field in _nested(document["recordSet"]):
             if any(target.get("@id") in gone for target in _nested(field.get("references"))):
                 del field["references"]
         cause = "reads no table of several files from a zip" if where.archive else "cannot list files at that address"
@@ -115,10 +116,5 @@ def _many(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _nested(value: Any) -> Iterator[Node]:
-    for item in _many(value):
-        if isinstance(item, dict):
-            yield item
-            yield from _nested([inner for key, inner in item.items() if key not in ("data", "examples")])
-        elif isinstance(item, list):
-            yield from _nested(item)
+def _nested(value: Any) -> list[Node]:
+    return [item.value for item in objects(value, skip=frozenset({"data", "examples"}))]

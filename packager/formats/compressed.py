@@ -5,7 +5,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from packager.formats.binary import trailing
 from packager.formats.pieces import BLOCK_BYTES, Kind, Text
@@ -13,6 +13,7 @@ from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
 from packager.formats.table import READERS
 from packager.formats.text import field
 
+GZIP_EXTRA, _GZIP_CHECKSUM = 4, 2
 _FEED_BYTES = 1 << 16
 _ZSTD_FEED_BYTES = 1 << 10
 """The library has no cap on its output, and a kilobyte expands to 32 MB at most."""
@@ -87,18 +88,29 @@ def read_gzip(source: Source) -> Output:
     starts: list[int] = []
     yield from _read_streams(source, lambda: zlib.decompressobj(31), starts)
     for start in starts:
-        header = source.exactly(start, 10)
-        flags, position = header[3], start + 10
-        if flags & 4:
-            length = int.from_bytes(source.exactly(position, 2), "little")
-            if length > 6:  # block gzip puts a six-byte index entry in each of its many streams
-                yield Text(source.exactly(position + 2, length), Kind.BYTES, "gzip extra field")
-            position += 2 + length
-        for flag, key in ((8, "gzip original name"), (16, "gzip comment")):
-            if flags & flag:
-                end = next(source.find_all(b"\0", position), source.size)
-                yield from field(source, key, source.exactly(position, end - position))
-                position = end + 1
+        header = gzip_header(source, start)
+        if len(header.extra) > 6:  # block gzip puts a six-byte index entry in each of its many streams
+            yield Text(header.extra, Kind.BYTES, "gzip extra field")
+        for key, value in header.texts.items():
+            yield from field(source, key, value)
+
+
+class GzipHeader(NamedTuple):
+    extra: bytes
+    texts: dict[str, bytes]
+    end: int
+
+
+def gzip_header(source: Source, start: int) -> GzipHeader:
+    flags, position, extra, texts = source.exactly(start, 10)[3], start + 10, b"", {}
+    if flags & GZIP_EXTRA:
+        extra = source.exactly(position + 2, int.from_bytes(source.exactly(position, 2), "little"))
+        position += 2 + len(extra)
+    for flag, key in ((8, "gzip original name"), (16, "gzip comment")):
+        if flags & flag:
+            end = next(source.find_all(b"\0", position), source.size)
+            texts[key], position = source.exactly(position, end - position), end + 1
+    return GzipHeader(extra, texts, position + (flags & _GZIP_CHECKSUM))
 
 
 def read_bzip2(source: Source) -> Output:

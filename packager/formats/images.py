@@ -55,11 +55,11 @@ def _load(source: Source) -> "Image":
 def picture_end(source: Source, start: int, reader: str) -> int:
     """Where the PNG or JPEG that starts at this offset ends."""
     if reader == "png":
-        return max(end for _, _, end in _png_chunks(source, start)) + 4
+        return max(end for _, _, end in png_chunks(source, start)) + 4
     return max(end for _, _, end in _jpeg_segments(source, start))
 
 
-def _png_chunks(source: Source, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
+def png_chunks(source: Source, start: int = 0) -> Iterator[tuple[bytes, int, int]]:
     """Each chunk's type, and where its data starts and ends."""
     position, kind = start + 8, b""
     while kind != b"IEND":
@@ -77,7 +77,7 @@ def _png_chunks(source: Source, start: int = 0) -> Iterator[tuple[bytes, int, in
 
 def read_png(source: Source) -> Output:
     end, frames, size = 0, 1, (0, 0)
-    for kind, start, end in _png_chunks(source):
+    for kind, start, end in png_chunks(source):
         if kind == b"IHDR":
             size = struct.unpack(">II", source.exactly(start, 8))
         elif kind == b"fcTL":
@@ -184,7 +184,7 @@ def read_picture(source: Source) -> Output:
         source.require(end)
         yield from trailing(source, end)
     elif source.reader == "gif":
-        yield from trailing(source, _gif_end(source))
+        yield from trailing(source, max(end for _, end in gif_blocks(source)))
     elif source.reader != "tiff":
         image.load()  # nothing short of decoding shows that these are whole
 
@@ -214,18 +214,19 @@ def _check_strips(source: Source, image: "Image") -> None:
         source.require(max(map(sum, zip(tags.get(offsets, ()), tags.get(lengths, ()), strict=False)), default=0))
 
 
-def _gif_end(source: Source) -> int:
+def gif_blocks(source: Source) -> Iterator[tuple[int, int]]:
+    """Where the header, each frame and extension, and the final mark start and end."""
+
     def palette(flags: int) -> int:
         return 3 << (flags & 7) + 1 if flags & 0x80 else 0
 
-    source.require(13)
-    stream = source.window()
-    position = 13 + palette(source.head[10])
+    stream, position = source.window(), 13 + palette(source.exactly(0, 13)[10])
+    yield 0, position
     while (kind := source.exactly(position, 1)) != b";":
         if kind not in (b"!", b","):
             raise ValueError(f"the block at byte {position} is not valid")
         stream.seek(position + (2 if kind == b"!" else 11 + palette(source.exactly(position + 9, 1)[0])))
         while length := int.from_bytes(stream.read(1), "big"):
             stream.seek(length, 1)
-        position = stream.tell()
-    return position + 1
+        yield position, (position := stream.tell())
+    yield position, position + 1

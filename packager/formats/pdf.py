@@ -14,6 +14,7 @@ import pikepdf
 import pypdfium2
 
 from packager.core.expansion import Exhausted
+from packager.core.marks import UTF16_MARKS
 from packager.formats.archives import member_name
 from packager.formats.binary import read_stored, trailing
 from packager.formats.blocks import blocks
@@ -72,7 +73,7 @@ def read_pdf(source: Source) -> Output:
 
 def _string(value: Any) -> bytes:
     stored = bytes(value)
-    if stored.startswith((b"\xfe\xff", b"\xff\xfe")):
+    if stored.startswith(UTF16_MARKS):
         return stored.decode("utf-16", "replace").encode()
     if stored.isascii():
         return stored

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from packager.core.marks import UTF16_MARKS
 from packager.formats.binary import is_file
 from packager.formats.pieces import Kind, Role, Text
 from packager.formats.source import Nested, Output, Source
@@ -71,7 +72,7 @@ def xml_roles(source: Source, data: bytes, prefix: str) -> Output:
 
 
 def read_xmp(source: Source, data: bytes, location: str = "XMP") -> Output:
-    if data[:2] in (b"\xfe\xff", b"\xff\xfe"):
+    if data.startswith(UTF16_MARKS):
         data = data.decode("utf-16", "replace").encode()
     yield from xml_roles(source, data, location)
     yield from as_boilerplate(decoded(source, data, Kind.PROSE, location))

@@ -13,14 +13,13 @@ from packager.findings import Finding, finding
 from packager.hosts import HOSTS
 from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
 
-# What hosts and downloads add.
-_ADDED = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
+ADDED_BY_DOWNLOADS = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
 _DONE_BY_HOSTS = {
     ("manifest.changed", layout.GIT_ATTRIBUTES),
     *(("manifest.missing", host.metadata_file) for host in HOSTS.values() if host.keeps_metadata),
 }
 _SUM_LINE = re.compile(r"([0-9a-f]{64}) ([ *])(?:\./)?(.+)")
-_SEAL = (layout.MANIFEST, layout.CHECKSUMS)
+SEAL = (layout.MANIFEST, layout.CHECKSUMS)
 
 
 def verify_download(root: Path, jobs: int, everything: Sequence[Listed] = ()) -> tuple[list[Finding], int]:
@@ -30,8 +29,8 @@ def verify_download(root: Path, jobs: int, everything: Sequence[Listed] = ()) ->
         manifest = read_manifest(root)
     except InvalidManifest as error:
         return [finding("manifest.invalid", layout.MANIFEST, str(error))], 0
-    sealed = {_nfc(entry.path) for entry in manifest.files}
-    present = [entry for entry in everything if not _ADDED.search(entry.path) or _nfc(entry.path) in sealed]
+    sealed = {nfc(entry.path) for entry in manifest.files}
+    present = [entry for entry in everything if not ADDED_BY_DOWNLOADS.search(entry.path) or nfc(entry.path) in sealed]
     # A download cache, such as Hugging Face's, holds each file as a link to its content.
     present = [_followed(entry) if entry.node is Node.LINK else entry for entry in present]
     files = [entry for entry in present if entry.node is Node.FILE]
@@ -51,12 +50,12 @@ def compare(root: Path, present: Sequence[Listed], digests: Mapping[str, FileEnt
 def _differences(
     root: Path, manifest: Manifest, present: Sequence[Listed], digests: Mapping[str, FileEntry | OSError]
 ) -> list[Finding]:
-    sealed = {_nfc(entry.path): entry for entry in manifest.files}
+    sealed = {nfc(entry.path): entry for entry in manifest.files}
     found = list(_list_faults(root, manifest.files))
     seen = set()
     for entry in present:
-        name = _nfc(entry.path)
-        if entry.node is Node.EMPTY_FOLDER or name in _SEAL:
+        name = nfc(entry.path)
+        if entry.node is Node.EMPTY_FOLDER or name in SEAL:
             continue
         if name not in sealed or name in seen:
             found.append(finding("manifest.unlisted", entry.path, "The manifest does not list this file."))
@@ -67,7 +66,7 @@ def _differences(
     return found + [finding("manifest.missing", name, "The manifest lists it, and it is absent.") for name in missing]
 
 
-def _nfc(path: str) -> str:
+def nfc(path: str) -> str:
     return path if path.isascii() else unicodedata.normalize("NFC", path)
 
 
@@ -113,9 +112,9 @@ def _with_line_ending(file: Path, ending: bytes) -> Iterator[bytes]:
 
 def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
     """The checksum list must say what the manifest says, and vouch for the manifest itself."""
-    expected = {_nfc(entry.path): entry.sha256 for entry in files}
+    expected = {nfc(entry.path): entry.sha256 for entry in files}
     if len(expected) < len(files):
-        repeated = Counter(_nfc(entry.path) for entry in files).most_common(1)[0][0]
+        repeated = Counter(nfc(entry.path) for entry in files).most_common(1)[0][0]
         yield finding("manifest.invalid", layout.MANIFEST, f"It lists `{repeated}` twice.")
     if not (root / layout.CHECKSUMS).is_file():
         yield finding("manifest.invalid", layout.CHECKSUMS, "The file is missing.")
@@ -125,7 +124,7 @@ def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
         yield _converted(layout.CHECKSUMS)
     *lines, rest = text.replace("\r\n", "\n").split("\n")
     parsed = [_SUM_LINE.fullmatch(line) for line in lines]
-    summed = {_nfc(match[3]): match[1] for match in parsed if match}
+    summed = {nfc(match[3]): match[1] for match in parsed if match}
     if rest or len(summed) < len(lines) or len({match[2] for match in parsed if match}) > 1:
         yield finding("manifest.invalid", layout.CHECKSUMS, "A line is repeated, cut off, or no `SHA256  PATH`.")
     manifest = root / layout.MANIFEST

@@ -13,8 +13,7 @@ from packager.validation.document import listed, quoted
 from packager.validation.files import LocalFiles
 from packager.validation.folders import LocalFile
 from packager.validation.mlcroissant import media
-from packager.validation.mlcroissant.loader import Loader, VettedFiles
-from packager.validation.mlcroissant.loading import Load, LoadAlone, Outcome, run
+from packager.validation.mlcroissant.loader import Load, Loader, Outcome, VettedFiles
 from packager.validation.mlcroissant.messages import MISLEADING
 from packager.validation.mlcroissant.predictions import predictions_for
 from packager.validation.outline import Field, Outline, RecordSet, Resource
@@ -71,7 +70,7 @@ class RecordCheck:
         loads = {item: self._load(item, needed) for item, needed in needs.items() if blockers.keys().isdisjoint(needed)}
         pays = len(loads) > 1 and sum(load.cells for load in loads.values()) > _CELLS_FOR_WORKERS
         outcomes = (self._workers if pays else Workers(progress=self._workers.progress)).map(
-            LoadAlone(self._loader),
+            self._loader.run_alone,
             list(loads.values()),
             label="Loading record sets",
             size=lambda load: load.cells * _BYTES_A_CELL,
@@ -259,7 +258,7 @@ class RecordCheck:
         """mlcroissant keeps half-used results from a join, which can break the next record set that needs them."""
         joining = {item: load for item, load in loads.items() if any(field.referenced for field in item.fields)}
         for record_set, load in joining.items() if len(joining) > 1 else ():
-            if run(self._loader, replace(load, key=(), most=1)).failure:
+            if self._loader.run(replace(load, key=(), most=1)).failure:
                 message = (
                     f"{record_set.node.label} loads alone, but not after the record set that it refers to has been "
                     "loaded from the same `Dataset`, which is how the NeurIPS checker loads them."

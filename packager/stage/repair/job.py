@@ -15,6 +15,8 @@ from typing import Any, BinaryIO, cast
 
 from packager.core.expansion import Budget, Exhausted
 from packager.core.hashing import blocks_of, digest
+from packager.formats.pieces import ReadOptions
+from packager.formats.source import Source, open_source
 from packager.patterns import matches
 from packager.registry.identity import Replacement
 from packager.registry.limits import Limits
@@ -74,6 +76,10 @@ class Job:
 
     def wants(self, head: bytes) -> list[str]:
         return repairers_for(head, self.name, replacing=bool(self.own_replacements()))
+
+    def reading(self, source: Stream) -> Source:
+        """For the readers' own ways through a format."""
+        return open_source(source, self.name, ReadOptions(self.limits), self.budget)
 
     def spool(self) -> Stream:
         # Beside the staged file: restricted content must not stray into the system's temporary folder.

@@ -1,10 +1,10 @@
 """PNG and APNG: chunks are copied or dropped, never decoded."""
 
-import struct
 import zlib
 
+from packager.formats.images import png_chunks
 from packager.stage.repair.exif import bare_exif, bare_xmp
-from packager.stage.repair.job import WHOLE_BYTES, Job, Stream, Unrepairable, blocks, exactly
+from packager.stage.repair.job import WHOLE_BYTES, Job, Stream, Unrepairable, whole
 
 # Ancillary chunks that bear on colour, transparency, scale or animation. Critical chunks are all kept.
 _KEPT = (
@@ -16,36 +16,21 @@ _XMP_KEY = b"XML:com.adobe.xmp"
 
 
 def repair_png(source: Stream, target: Stream, job: Job) -> None:
-    target.write(exactly(source, 8))
-    kind = b""
-    while kind != b"IEND":
-        header = exactly(source, 8)
-        size, kind = struct.unpack(">I4s", header)
+    stored, end = job.reading(source), 0
+    target.write(stored.exactly(0, 8))
+    for kind, start, end in png_chunks(stored):
         if not kind.isalpha():
             raise Unrepairable
         if kind[:1].isupper() or kind in _KEPT:
-            _copy_chunk(source, target, header, size)
+            for block in stored.chunks(start - 8, end + 4):
+                target.write(block)
             continue
-        body, checksum = exactly(source, size), exactly(source, 4)
-        if _chunk(kind, body)[-4:] != checksum:
-            raise Unrepairable
-        bare = _bare_chunk(kind, body)
-        target.write(bare)
-        if bare != header + body + checksum:
+        body = whole(stored.window(start, end))
+        target.write(bare := _bare_chunk(kind, body))
+        if bare != _chunk(kind, body):
             job.note("removed PNG text, EXIF and time")
-    if source.read(1):
+    if end + 4 < stored.size:
         job.note("removed bytes after the picture")
-
-
-def _copy_chunk(source: Stream, target: Stream, header: bytes, size: int) -> None:
-    target.write(header)
-    checksum = zlib.crc32(header[4:])
-    for block in blocks(source, size):
-        checksum = zlib.crc32(block, checksum)
-        target.write(block)
-    if exactly(source, 4) != checksum.to_bytes(4):
-        raise Unrepairable
-    target.write(checksum.to_bytes(4))
 
 
 def _bare_chunk(kind: bytes, body: bytes) -> bytes:

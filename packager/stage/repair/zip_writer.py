@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipInfo
 
-from packager.stage.repair.job import BLOCK_BYTES, Stream
+from packager.core.archives import UTF8_NAME_FLAG, stored_name
+from packager.core.hashing import blocks_of
+from packager.stage.repair.job import Stream
 
 NO_TIME = (1980, 1, 1, 0, 0, 0)
 ZIP64_FIELD, UNICODE_NAME_FIELD = 0x0001, 0x7075
 
 _DOS_NO_TIME, _DOS_NO_DATE = 0, 1 << 5 | 1
-_UTF8_FLAG, _DESCRIPTOR_FLAG = 0x800, 0x8
+_DESCRIPTOR_FLAG = 0x8
 _LARGEST = 0xFFFFFFFF
 
 
@@ -44,19 +46,18 @@ class ZipWriter:
 
     def write(self, info: ZipInfo, content: Stream, scratch: Stream) -> None:
         method = ZIP_STORED if info.compress_type == ZIP_STORED else ZIP_DEFLATED
-        stored, deflater = _Stored(method, info.flag_bits & _UTF8_FLAG, 0, 0, 0), zlib.compressobj(wbits=-15)
-        while block := content.read(BLOCK_BYTES):
+        stored, deflater = _Stored(method, info.flag_bits & UTF8_NAME_FLAG, 0, 0, 0), zlib.compressobj(wbits=-15)
+        for block in blocks_of(content):
             stored = replace(stored, crc=zlib.crc32(block, stored.crc), size=stored.size + len(block))
             scratch.write(block if method == ZIP_STORED else deflater.compress(block))
         if method == ZIP_DEFLATED:
             scratch.write(deflater.flush())
         stored = replace(stored, packed=scratch.tell())
         scratch.seek(0)
-        self._add(info, stored, iter(lambda: scratch.read(BLOCK_BYTES), b""))
+        self._add(info, stored, blocks_of(scratch))
 
     def _add(self, info: ZipInfo, stored: _Stored, packed: Iterable[bytes]) -> None:
-        # `zipfile` reads an unflagged name as code page 437, which gives every byte back.
-        name = info.orig_filename.encode("utf-8" if stored.flags & _UTF8_FLAG else "cp437")
+        name = stored_name(info)
         offset, extra = self._target.tell(), extra_fields(info).get(UNICODE_NAME_FIELD, b"")
         large = max(stored.size, stored.packed, offset) >= _LARGEST
         local_extra = extra + struct.pack("<HHQQ", ZIP64_FIELD, 16, stored.size, stored.packed) * large

@@ -13,6 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from hashlib import blake2b
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -40,6 +42,27 @@ class VettedFiles:
     unpacked: Mapping[int, Path] = field(default_factory=dict)
     samples: Mapping[tuple[int, Path], Path] = field(default_factory=dict)
     """What to read in place of a large table."""
+
+
+@dataclass(frozen=True)
+class Load:
+    name: str
+    position: int
+    supply: VettedFiles
+    key: tuple[str, ...] = ()
+    """The ids of the key's fields, where our own reader cannot check it."""
+    cells: int = 0
+    most: int | None = None
+    """How many records to take; all by default."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: int = 0
+    failure: str = ""
+    lacks_library: bool = False
+    repeated_key: int = 0
+    """The first record whose key an earlier one has."""
 
 
 @contextmanager
@@ -74,14 +97,14 @@ def _scrubbed(text: str) -> str:
     return text if len(text) <= 400 else text[:397] + "..."
 
 
-def unwrapped(error: BaseException) -> BaseException:
+def _unwrapped(error: BaseException) -> BaseException:
     while isinstance(error, mlcroissant.GenerationError) and error.__cause__:
         error = error.__cause__
     return error
 
 
-def reason(error: BaseException) -> str:
-    error = unwrapped(error)
+def _reason(error: BaseException) -> str:
+    error = _unwrapped(error)
     said = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return f"{type(error).__name__}: {_scrubbed(said)}".removesuffix(": ")
 
@@ -99,9 +122,9 @@ class Loader:
             except mlcroissant.ValidationError as error:
                 errors = str(error).partition("warning(s) during the validation")[0].split("\n  -  ")[1:]
                 said = [_scrubbed(text.partition("\nFound the following")[0]) for text in errors]
-                self.verdict = Verdict(errors=tuple(said) or (reason(error),))
+                self.verdict = Verdict(errors=tuple(said) or (_reason(error),))
             except Exception as error:  # Bad input raises nearly anything.
-                self.verdict = Verdict(crash=reason(error))
+                self.verdict = Verdict(crash=_reason(error))
 
     def __reduce__(self) -> tuple[type["Loader"], tuple[dict[str, Any]]]:
         return Loader, (self._raw,)
@@ -114,9 +137,30 @@ class Loader:
         for operation in self._dataset.operations.operations.nodes:
             vars(operation).pop("_output", None)
 
+    def run_alone(self, load: Load) -> Outcome:
+        try:
+            return self.run(load)
+        finally:
+            self.forget()
+
+    def run(self, load: Load) -> Outcome:
+        rows = repeated = 0
+        keys: set[bytes] = set()
+        try:
+            with self._records(load) as records:
+                for rows, record in enumerate(islice(records, load.most), 1):
+                    if load.key and not repeated and all(name in record for name in load.key):
+                        values = repr([record[name] for name in load.key])
+                        keys.add(blake2b(values.encode(errors="replace"), digest_size=8).digest())
+                        repeated = rows if len(keys) < rows else 0
+        except Exception as error:  # Bad input raises nearly anything.
+            cause = _unwrapped(error)
+            return Outcome(rows, _reason(error), isinstance(cause, ImportError) or "Missing dependency" in str(cause))
+        return Outcome(rows, repeated_key=repeated)
+
     @contextmanager
-    def records(self, name: str, position: int, supply: VettedFiles) -> Iterator[Iterator[dict[str, Any]]]:
-        parsed = self._dataset.metadata.distribution
+    def _records(self, load: Load) -> Iterator[Iterator[dict[str, Any]]]:
+        parsed, supply = self._dataset.metadata.distribution, load.supply
         known = {uuid: index for index, uuid in enumerate(supply.ids)}
         # mlcroissant makes up an id where there is none, and rewrites some. It keeps the order.
         places = {id(node): known.get(node.uuid, index) for index, node in enumerate(parsed)}
@@ -153,7 +197,7 @@ class Loader:
             stack.enter_context(_replaced(operations.Extract, "call", extract))
             stack.enter_context(_replaced(operations.FilterFiles, "call", filter_files))
             stack.enter_context(_replaced(operations.Read, "_read_file_content", read_vetted))
-            yield iter(self._dataset.records(name if name in names else names[position]))
+            yield iter(self._dataset.records(load.name if load.name in names else names[load.position]))
 
 
 def _located(path: Path, name: str) -> Any:
