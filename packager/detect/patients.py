@@ -13,7 +13,11 @@ _PLACEHOLDER_WORDS = frozenset({
     "redacted", "unknown", "none", "null", "empty", "na", "n", "a", "not", "available", "no", "name", "noname",
     "patient", "test", "phantom", "dummy", "sample",
 })  # fmt: skip
-_PLACEHOLDER_DATES = frozenset({"00010101", "18000101", "18581117", "19000101", "99991231", "99999999"})
+_PLACEHOLDER_DATES = frozenset({"00010101", "18000101", "18581117", "19000101", "99991231", "99999999", "01JAN1900"})
+# A study's own code for a subject, or only the sex and the age.
+_PSEUDONYM = re.compile(
+    r"(?i)(?:sub|subj|subject|participant|[sp])[ _-]?\d{1,4}|(?:fe)?male|[mfx]|\d{1,2}y(?:rs?|ears)?"
+)
 
 
 class PatientDetector(Detector):
@@ -27,8 +31,12 @@ class PatientDetector(Detector):
                 )  # fmt: skip
 
 
+def _is_pseudonym(value: str) -> bool:
+    return all(_PSEUDONYM.fullmatch(word) for word in re.split(r"[ _,^]+(?!\d{1,4}\b)", value) if word)
+
+
 def is_filled(value: str) -> bool:
-    if re.sub(r"[-./]", "", value) in _PLACEHOLDER_DATES:
+    if re.sub(r"[-./]", "", value.upper()) in _PLACEHOLDER_DATES or _is_pseudonym(value):
         return False
     words = re.findall(r"[^\W_]+", value.casefold())
     return not all(word in _PLACEHOLDER_WORDS or re.fullmatch("x+|0+", word) for word in words)

@@ -30,6 +30,11 @@ CLUTTER = {
 _NOT_FOR_REVIEWERS = re.compile(
     r"(?i)(notes?|scratch|te?mp|old|backups?|drafts?|todo|paper|manuscript|rebuttal)(\.\w+|/)"
 )
+_SHARING = r"upload|share|sharing|distribut\w*|publish|publication|public|release|commit|push|submit|submission|ship"
+_KEEP_BACK = re.compile(
+    rf"\b(?:(?:do ?not|don ?t|never|not (?:for|to be|to)) ?(?:{_SHARING}|include|send|review)(?:e?d|ing|ers)?"
+    r"|no ?upload|(?:internal|private) (?:use )?only)\b|(?:勿|不要|禁止)(?:上传|上傳|外传|公开|分享)"
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,27 @@ def exclusions(files: Sequence[Listed]) -> tuple[list[Proposal], list[Listed]]:
             if taken := {entry for entry in rest if matches(pattern, entry.path)}:
                 proposals.append(Proposal(pattern, f"{amount(taken)}: {kind}"))
                 rest = [entry for entry in rest if entry not in taken]
+    for path in sorted({path for entry in rest if (path := _kept_back(entry.path))}):
+        pattern = "/" + literal(path)
+        if taken := {entry for entry in rest if matches(pattern, entry.path)}:
+            proposals.append(Proposal(pattern, f"{amount(taken)}: a name here says not to upload it"))
+            rest = [entry for entry in rest if entry not in taken]
     return proposals, rest
+
+
+def _kept_back(path: str) -> str:
+    """The file or folder on this path whose name asks that it stay behind, or nothing."""
+    names = path.split("/")
+    for depth, name in enumerate(names, 1):
+        spaced = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])|\d+", " ", name).lower().strip()
+        if not _KEEP_BACK.search(spaced):
+            continue
+        if depth < len(names):
+            return "/".join(names[:depth]) + "/"
+        # A note that is named DO_NOT_UPLOAD and nothing else speaks of its folder.
+        is_note = depth > 1 and _KEEP_BACK.fullmatch(re.sub(r"(?: this)?(?: folder)?(?: txt| md)?\Z", "", spaced))
+        return path.removesuffix(name) if is_note else path
+    return ""
 
 
 def inclusions(files: Sequence[Listed], papers: Collection[str]) -> Iterator[Proposal]:

@@ -1,4 +1,4 @@
-"""DICOM, NIfTI and NRRD."""
+"""DICOM, NIfTI, NRRD and EDF."""
 
 import logging
 import re
@@ -33,6 +33,12 @@ _NUMBERS = {"US", "SS", "FL", "FD", "AT", "OF", "OD", "OL", "OV"}
 _DEFLATED = b"1.2.840.10008.1.2.1.99"
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 _DEFERRED_BYTES = 1 << 20
+_EDF_PATIENT = re.compile(
+    rb"(?P<code>\S+) (?P<sex>[MFXmf]) (?P<birthdate>X|\d\d-\w{3}-\d{4})(?: (?P<name>\S+))?(?P<notes>.*)", re.S
+)
+_EDF_RECORDING = re.compile(rb"Startdate (?P<date>\S+) (?P<code>\S+) (?P<technician>\S+)(?P<equipment>.*)", re.S)
+_RECORD_NUMBER = re.compile(rb"\d{6}")
+"""A study's own codes for its subjects are shorter."""
 
 
 def read_dicom(source: Source) -> Output:
@@ -194,3 +200,25 @@ def read_nrrd(source: Source) -> Output:
     if len(header) < source.size:
         yield Nested(source.window(len(header)), location="data")
     source.cover()
+
+
+def read_edf(source: Source) -> Output:
+    """EDF+ divides the two fields into parts. Plain EDF leaves them free, so there all of the first is the patient."""
+    header = source.exactly(0, 256)
+    patient, recording = (header[start : start + 80].strip(b" \0") for start in (8, 88))
+    parts = _EDF_PATIENT.fullmatch(patient)
+    for key, value in (parts.groupdict(b"") if parts else {"identification": patient}).items():
+        is_personal = key in ("birthdate", "name", "identification") or _RECORD_NUMBER.search(value)
+        role = Role.PATIENT if is_personal else Role.NONE
+        yield from field(source, f"patient {key}", value, f"header, patient {key}", role)
+    parts = _EDF_RECORDING.fullmatch(recording)
+    for key, value in (parts.groupdict() if parts else {"identification": recording}).items():
+        is_accession = key == "code" and _RECORD_NUMBER.search(value)
+        role = Role.AUTHOR if key == "technician" else Role.PATIENT if is_accession else Role.NONE
+        yield from field(source, f"recording {key}", value, f"header, recording {key}", role)
+    source.cover(0, 168)
+    # A recorder that was not stopped leaves -1 as the number of records.
+    records, signals = (int(number.strip(b"\0")) for number in (header[236:244], header[252:256]))
+    samples = source.exactly(256 + 216 * signals, 8 * signals).replace(b"\0", b" ")
+    record_bytes = sum(int(samples[at : at + 8]) for at in range(0, len(samples), 8)) * (3 if header[0] == 0xFF else 2)
+    source.require(256 * (signals + 1) + max(records, 0) * record_bytes)

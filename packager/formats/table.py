@@ -45,6 +45,8 @@ _TABLE = (
            rb".{148}[ 0-7]{3}|.{257}ustar", signatures.tar_header, "tar"),
     Reader("nifti", "NIfTI", "medical.read_nifti", "header text, extensions, slices",
            rb"(?:\x5c\x01\0\0|\0\0\x01\x5c).{340}n[+i]1\0|(?:\x1c\x02\0\0|\0\0\x02\x1c)n[+i]2\0", suffixes="nii"),
+    Reader("edf", "EDF, BDF", "medical.read_edf", "patient and recording fields, signal labels, annotations",
+           rb"(?:0 {7}|\xffBIOSEMI).{160}[ \d]\d\D[ \d]\d\D[ \dy]{2}[ \d]\d\D"),
     Reader("hdf5", "HDF5", "hdf5.read_hdf5",
            "names, attributes, link targets, text, whole numbers and pictures in datasets; also NetCDF-4 and MAT 7.3",
            rb"(?:.{512}|.{1024}|.{2048})?\x89HDF\r\n\x1a\n", suffixes="h5 hdf5"),
@@ -161,7 +163,8 @@ READERS = {reader.id: reader for reader in _TABLE}
 _TEXT_SUFFIXES = {suffix: reader.id for reader in _TABLE if reader.text for suffix in reader.suffixes.split()}
 _BINARY_SUFFIXES = {suffix: reader.id for reader in _TABLE if not reader.text for suffix in reader.suffixes.split()}
 # These can go on for a long while without a control character.
-_BINARY_STARTS = (b"\xff\xd8\xff", b"\xff\xfe", b"\xfe\xff", b"\x89PNG", b"Rar!\x1a", b"NRRD000", b"P5\n", b"P6\n")
+_BINARY_STARTS = (b"\xff\xd8\xff", b"\xff\xfe", b"\xfe\xff", b"\x89PNG", b"Rar!\x1a", b"NRRD000", b"P5\n", b"P6\n",
+                  b"0       ", b"\xffBIOSEMI")  # fmt: skip
 
 
 def sniff(head: bytes, name: str) -> str:

@@ -7,7 +7,7 @@ from packager.core.listing import Listed, Node
 from packager.findings import Finding, finding
 from packager.plan import Action
 from packager.plan.names import name_findings
-from packager.plan.pointers import is_lfs_pointer
+from packager.plan.pointers import pointer_findings
 from packager.plan.selection import Selection
 from packager.registry.project import Project
 
@@ -23,8 +23,8 @@ def path_findings(project: Project, entries: Sequence[Listed], generated: Collec
         path = unicodedata.normalize("NFC", entry.path)
         if entry.node is Node.LINK:
             yield finding("policy.link", entry.path, "A bundle holds no link.", remedy="Put the file itself there.")
-        elif is_lfs_pointer(entry.file, entry.size):
-            yield finding("policy.lfs_pointer", entry.path, "This is a Git LFS pointer, not the data.")
+        else:
+            yield from pointer_findings(entry.path, entry.file, entry.size)
         if path in generated:
             continue
         action, reason, *_ = selection.decide(path)

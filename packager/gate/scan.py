@@ -12,6 +12,7 @@ from packager.core.listing import Listed, Node, listing
 from packager.draft.people import reads_as_name
 from packager.findings import refusal
 from packager.gate.detectors import detectors_for
+from packager.gate.missing import PointerDetector, without_filled_submodules
 from packager.gate.sweep import read_options, sweep
 from packager.gate.waivers import waived
 from packager.options import Options
@@ -67,7 +68,7 @@ def scan_paths(paths: Sequence[Path], root: Path | None, sought: Sought, options
     detectors = detectors_for(identity, restricted)
     reading = read_options(policy.limits, ocr=options.ocr or policy.ocr, digests=False)
     with options.workers(policy.limits) as workers:
-        report = sweep(entries, detectors, reading, workers)
+        report = without_filled_submodules(sweep(entries, [*detectors, PointerDetector], reading, workers))
     findings = waived(report.findings, [(policy.waivers, policy_places)], idle=("",))
     findings = waived(findings, [(identity.waivers, places)])
     terms = identity.declared

@@ -10,10 +10,10 @@ from packager import layout
 from packager.core.listing import Entry, is_folder, is_link, walk
 from packager.findings import Finding, did_you_mean, finding
 from packager.hosts import METADATA_FILES
-from packager.patterns import matches, matches_anchored
+from packager.patterns import excluding, matches, matches_anchored
 from packager.plan.litter import is_litter
 from packager.plan.names import name_findings
-from packager.plan.pointers import is_lfs_pointer
+from packager.plan.pointers import ANNEX, keeper, pointer_findings, submodules_in, unfilled
 from packager.plan.selection import LITTER, Decision, Selection
 from packager.plan.types import Action, Plan, PlannedFile, Reason
 from packager.registry.project import Project
@@ -32,6 +32,7 @@ def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterab
     ours = (*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD)
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
     findings = [*seen.findings, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
+    findings += _empty_submodules(seen.selection, files)
     if not shipped:
         findings.append(project.places["policy"].fault("policy.nothing_ships", ("include",), "No file would ship."))
     return Plan(tuple(files), tuple(findings))
@@ -99,12 +100,15 @@ class _Walk:
                 decision = decision if decision.action in _SHIPPING else Decision(Action.EXCLUDE, decision.reason)
             elif linked and decision.action in _SHIPPING:
                 decision, problem = self._through_link(real, decision)
+        if problem[0] and keeper(os.fsencode(real)) == ANNEX:
+            state = "lies under `.git`, which never ships" if modified else "is missing"
+            problem = "policy.annexed", f"This is a git-annex link, and its content {state}."
         if decision.action in _SHIPPING:
             if problem[0]:
                 self.findings.append(finding(problem[0], path, problem[1]))
                 decision = Decision(Action.EXCLUDE, Reason("it cannot ship"))
-            elif is_lfs_pointer(real, size):
-                self.findings.append(finding("policy.lfs_pointer", path, "This is a Git LFS pointer, not the data."))
+            else:
+                self.findings += pointer_findings(path, real, size)
         self.files.append(PlannedFile(path, real, size, *decision, modified))
 
     def _through_link(self, real: str, own: Decision) -> tuple[Decision, tuple[str, str]]:
@@ -122,6 +126,16 @@ class _Walk:
         columns = tuple(dict.fromkeys(own.column_rules + theirs.column_rules))
         deciding = theirs if theirs.action is Action.FILTER else own
         return deciding._replace(row_rules=rows, column_rules=columns), ("", "")
+
+
+def _empty_submodules(selection: Selection, files: Sequence[PlannedFile]) -> Iterator[Finding]:
+    """`init` has no file to propose for an empty folder, so the project's own count whether included or not."""
+    paths = [entry.path for entry in files]
+    for entry in files:
+        for folder in unfilled(submodules_in(entry.path, entry.file, entry.size), paths):
+            is_wanted = "/" not in entry.path or selection.concerns(folder)
+            if is_wanted and excluding(selection.project.policy.exclude, folder + "/") is None:
+                yield finding("policy.empty_submodule", folder, "This submodule is empty, so its content is missing.")
 
 
 def _unmatched(selection: Selection, files: Sequence[PlannedFile]) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from packager.cache import Cache, Output, is_settled, memoize
 from packager.core.hashing import file_digest
 from packager.findings import Finding
 from packager.patterns import matches
-from packager.plan.pointers import is_lfs_pointer
+from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
 from packager.registry.base import Key
 from packager.registry.project import Project
@@ -189,8 +189,8 @@ class _Collector:
     def _take(self, entry: PlannedFile, rows: RowReader) -> None:
         if not is_regular(entry.file):
             return
-        if is_lfs_pointer(entry.file, entry.size):
-            self._absent(entry, f"`{entry.path}` is only a Git LFS pointer", rows.result)
+        if tool := keeper_of(entry.file, entry.size):
+            self._absent(entry, f"`{entry.path}` is only a {tool} pointer", rows.result)
             return
         is_table = table_format(entry.path) is not None
         if entry.assets:

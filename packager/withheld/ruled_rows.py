@@ -14,7 +14,7 @@ from packager import formats
 from packager.detect.restricted.store import TYPES, Column
 from packager.detect.restricted.words import as_bytes
 from packager.formats.text import holds_files
-from packager.plan.pointers import is_lfs_pointer
+from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
 from packager.stage.row_filter import CompiledRules, RowFilter, removed_columns, removing_assets
@@ -120,7 +120,7 @@ class _WithoutFiles(_RuledRows):
 def _follower(
     rules: CompiledRules, work: Path, entry: PlannedFile, table: Table, span: Span, row_filter: RowFilter
 ) -> Follower | None:
-    if entry.assets or table.binary_columns or is_lfs_pointer(entry.file, entry.size):
+    if entry.assets or table.binary_columns or keeper_of(entry.file, entry.size):
         return None
     return _WithoutFiles(RowReader(rules, work), entry, table, span, row_filter)
 

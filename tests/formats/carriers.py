@@ -226,6 +226,16 @@ def sqlite(*values, then=""):
     return data
 
 
+def edf(patient="X X X X", recording="Startdate X X X X", version=b"0       ", signals=20):
+    """With twenty signals, the header alone is longer than the bytes that tell a format."""
+    fixed = [(patient, 80), (recording, 80), ("05.09.17", 8), ("10.33.33", 8), (256 * (signals + 1), 8), ("EDF+C", 44)]
+    fixed += [(1, 8), (1, 8), (signals, 4)]
+    each = [("C3", 16), ("", 80), ("uV", 8), (-100, 8), (100, 8), (-32768, 8), (32767, 8), ("", 80), (128, 8), ("", 32)]
+    fields = fixed + [pair for pair in each for _ in range(signals)]
+    samples = (bytes(range(256)) * 2)[: 384 if version[0] == 0xFF else 256]
+    return version + b"".join(str(text).encode().ljust(size) for text, size in fields) + samples * signals
+
+
 def safetensors(text):
     from safetensors.numpy import save
 
@@ -321,6 +331,7 @@ CARRIERS = {
     "safetensors": ("adapter.safetensors", safetensors),
     "pyc": ("module.pyc", pyc),
     "pickle": ("args.pkl", lambda text: pickle.dumps({"seed": 1, "note": text})),
+    "edf": ("night.edf", lambda text: edf(recording=text)),
     "nrrd": ("mask.nrrd", lambda text: b"NRRD0004\nencoding: gzip\n\n" + gzip.compress(note(text))),
     "zlib": ("object", lambda text: zlib.compress(note(text) + np.arange(4000).tobytes())),
     "unicode": ("console.txt", lambda text: f"{FILLER}{text}\r\n".encode("utf-16")),

@@ -23,6 +23,13 @@ coverage.empty:
   cause: The input holds no file, so a pass would say nothing.
   example: "`packager scan upload/` on a folder that has not been filled yet."
   fix: Check the path.
+coverage.missing_content:
+  severity: warning
+  cause: "`scan` met an empty submodule, a git-annex link or pointer, or a Git LFS pointer. What it stands for was not
+    searched, and reviewers would not get it."
+  example: A zip from a code host, which holds no submodule's files.
+  fix: Fetch the content with `git submodule update --init`, `git annex get` and `git annex unlock`, or `git lfs pull`.
+    Then scan again.
 coverage.unreadable:
   severity: error
   cause: The operating system refused to read a file or folder, or it is a device, pipe or socket.

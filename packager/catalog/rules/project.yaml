@@ -131,6 +131,16 @@ policy.lfs_pointer:
   cause: The file is a Git LFS pointer, so reviewers would get no data.
   example: A clone made without `git lfs`.
   fix: Run `git lfs pull`, or exclude the file.
+policy.annexed:
+  severity: error
+  cause: The file is a git-annex link or pointer, so reviewers would get no data.
+  example: A DataLad dataset that was cloned, and not fetched.
+  fix: Run `git annex get` and `git annex unlock` on the file, or exclude it.
+policy.empty_submodule:
+  severity: warning
+  cause: A folder that `.gitmodules` names holds no file, so the bundle lacks that code or data.
+  example: A clone made without `--recurse-submodules`.
+  fix: Run `git submodule update --init --recursive` and include the folder, or exclude it.
 policy.file_name:
   severity: error
   cause: A name cannot be checked out or checksummed on Linux, macOS and Windows alike.

@@ -50,7 +50,7 @@ restricted.open_source:
   fix: Follow the source's terms, and list it under `derived_from` in rai.yaml.
 restricted.patient:
   severity: error
-  cause: A DICOM file holds a patient's name, birth date or accession number.
+  cause: A DICOM, EDF or BDF file holds a patient's name, birth date, or accession or record number.
   example: "`PatientBirthDate` is `19570412`."
   fix: De-identify the file, or withhold it. Waive it for this file if the patient is invented.
 restricted.small_count:
