@@ -10,6 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import msgspec
+
 from packager.core.listing import Listed, Node
 from packager.workers import Workers
 
@@ -63,8 +65,11 @@ class _Describer(pickle.Pickler):
             self.files.append(Listed(value.name, str(value), Node.FILE, value.stat().st_size))
             return value.name
         if other_fields := _of_file_record(value.__class__):
-            self.files.append(Listed(value.path, str(value.file), Node.FILE, value.size))
-            return ascii(other_fields(value))
+            self.files.append(Listed(value.path, str(value.file), getattr(value, "node", Node.FILE), value.size))
+            try:
+                return msgspec.msgpack.encode(other_fields(value))  # Far quicker, and there may be a million.
+            except (TypeError, OverflowError, UnicodeError):
+                return other_fields(value)
         return None
 
 

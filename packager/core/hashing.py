@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from packager.core.listing import Listed
+from packager.core.listing import Listed, Node
 
 _BLOCK = 1 << 20
 _CLOCK_TICK_NS = 20 * 10**6
@@ -89,7 +89,8 @@ class Recent:
             status = os.stat(entry.file)  # noqa: PTH116
         except OSError as error:
             return error
-        if not stat.S_ISREG(status.st_mode):  # Reading a pipe or a device might never end.
+        # A listed link is not followed, and reading a pipe or a device might never end.
+        if entry.node is not Node.FILE or not stat.S_ISREG(status.st_mode):
             return OSError(errno.EINVAL, "it is no regular file")
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         was, sha256 = self._known.get(entry.file, ((), ""))

@@ -112,10 +112,11 @@ class RecordCheck:
             reading, files = self._reading(resource, keyed), self._local.files[resource]
             self._entries[resource] = _Entry(reading, [], [], [])
             step = -(-len(files) // _FILES_A_JOB) if len(files) < _FILES_A_JOB**2 else _FILES_A_JOB
-            for start in range(0, len(files), step):
+            known = {profile.path: profile for profile in self._known_profiles(files, reading)}
+            for batch in (files[start : start + step] for start in range(0, len(files), step)):
                 owners.append(self._entries[resource])
-                known = self._known_profiles(files[start : start + step], reading)
-                jobs.append((replace(reading, profiles=tuple(known)), files[start : start + step], self._scratch))
+                profiles = tuple(known[file.shown] for file in batch if file.shown in known)
+                jobs.append((replace(reading, profiles=profiles), batch, self._scratch))
         scanned = self._workers.map(
             scan_files,
             jobs,

@@ -35,6 +35,14 @@ class Quiet:
         return "Quiet()"
 
 
+@dataclass(frozen=True)
+class Task:
+    more: object
+    path: str = "a.py"
+    file: str = __file__
+    size: int = 1
+
+
 def echo(items, *given, **named) -> list[str]:
     CALLS.append(list(items))
     return [str(len(CALLS)) for _ in items]
@@ -70,6 +78,9 @@ def run(tmp_path):
         (Quiet("a"), Quiet("b")),
         (partial(Quiet, "a"), partial(Quiet, "b")),
         ([echo], [echo, shout]),
+        (Task(Quiet("a")), Task(Quiet("b"))),
+        (Task(Settings()), Task(Settings(added_later=1))),
+        (Task(0, "\udcfe"), Task(0, "\udcff")),
         (1, True),
         ({"a": (1,)}, {"a": (1, 1)}),
     ],
@@ -114,6 +125,13 @@ def test_nothing_is_kept_of_a_file_that_changed_during_the_step(run, tmp_path):
     note.write_text("one")
     run(text_of, listing(note), b"two")
     assert len(CALLS) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_a_listed_link_is_never_known_by_its_target(run, tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder/link").symlink_to(__file__)
+    assert run(echo, listing(tmp_path / "folder")) != run(echo, listing(tmp_path / "folder"))
 
 
 def test_written_files_come_back_in_another_folder(run, tmp_path):
