@@ -102,7 +102,9 @@ def trace(
         from packager.withheld.reading import original_picture
 
         home = _home(project)
-        made, inputs = fingerprint(project, found.files, home, workers, cache or Cache(), shared, scrubbed=not building)
+        # With or without staging's help, the fingerprints must have one key.
+        cache, shared = cache or Cache(), shared or SharedScan()
+        made, inputs = fingerprint(project, found.files, home, workers, cache, shared, scrubbed=not building)
         folder, outcomes = home / made.digest, made.outcomes
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
