@@ -4,6 +4,7 @@ import datasets
 import pytest
 import yaml
 
+from packager.describe.croissant.split_names import splits_named_by
 from tests.describe.describing import Described, lines, parquet, zipped
 from tests.support import rules
 
@@ -83,3 +84,53 @@ def test_json_lines_with_a_bare_nan_are_no_config(workspace):
     )
     assert (described.tables["t"].config, described.tables["t"].record_set) == (False, True)
     assert "host.no_config" in rules(described.findings)
+
+
+@pytest.mark.parametrize(
+    ("path", "split"),
+    [
+        *(
+            (name, "test")
+            for name in ("test.csv", "Test_set.csv", "x_test.csv", "testset.csv", "myTest.csv", "test2.csv")
+        ),
+        *((name, "validation") for name in ("dev.csv", "val.csv", "valid.csv", "validation.csv", "dev-v1.1.csv")),
+        ("train-00000-of-00002.csv", "train"),
+        ("test/part.csv", "test"),
+        ("train/x_test.csv", "test"),
+        ("test/train_test_overlap.csv", "test"),
+        *((name, "") for name in ("latest.csv", "contest.csv", "train_test.csv", "p_val.csv", "tests/devices.csv")),
+    ],
+)
+def test_a_path_names_its_split_where_it_leaves_no_doubt(path, split):
+    assert splits_named_by([path]) == {path: split}
+
+
+def splits_of(described, name, cache):
+    return {split: sorted(rows["n"]) for split, rows in load(described, name, cache).items()}
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [{"name": "t", "files": "*.jsonl"}],
+        [{"name": "t", "files": "train*", "split": "train"}, {"name": "t", "files": ["x_test.jsonl", "dev*", "val*"]}],
+    ],
+)
+def test_each_file_of_a_table_is_the_split_that_it_is_named(workspace, tmp_path, tables):
+    names = ["train-00000-of-00002", "train-00001-of-00002", "x_test", "dev", "val"]
+    described = Described(
+        workspace, {f"{name}.jsonl": lines([{"n": n}]) for n, name in enumerate(names)}, tables=tables
+    )
+    assert splits_of(described, "t", tmp_path / "cache") == {
+        "train": [0, 1],
+        "test": [2],
+        "dev": [3],
+        "validation": [4],
+    }
+
+
+def test_undeclared_files_and_shards_are_the_splits_that_they_are_named(workspace, tmp_path):
+    files = {f"shards/{'test' if n < 2 else 'train'}/{n}.parquet": parquet([{"n": n}]) for n in range(52)}
+    described = Described(workspace, files | {"dev.parquet": parquet([{"n": 1}])})
+    assert splits_of(described, "shards", tmp_path / "cache") == {"test": [0, 1], "train": list(range(2, 52))}
+    assert splits_of(described, "dev", tmp_path / "cache") == {"validation": [1]}

@@ -9,6 +9,7 @@ from packager.describe.croissant.fields import data_type
 from packager.describe.croissant.globs import Globs
 from packager.describe.croissant.grouping import Group
 from packager.describe.croissant.records import UNNAMED_SPLIT
+from packager.describe.croissant.split_names import splits_named_by
 from packager.describe.profile import ColumnProfile, TableProfile
 from packager.describe.profile.shapes import CONTAINERS, Shape
 from packager.describe.profile.traps import guess, values_of
@@ -18,10 +19,6 @@ Options = dict[str, str | int | bool]
 
 # `datasets` picks its reader by the ending.
 _BUILDERS = (("csv", r"\.(csv|tsv)"), ("json", r"\.(json|jsonl|ndjson)"), ("parquet", r"\.parquet"))
-_SPLIT_WORDS = {
-    "train": "train", "training": "train", "val": "validation", "valid": "validation", "validation": "validation",
-    "dev": "validation", "test": "test", "heldout": "test",
-}  # fmt: skip
 _CSV_CHUNK_ROWS = 10_000
 _JSON_CHUNK_BYTES = 10 << 20
 
@@ -57,9 +54,8 @@ def described_tables(groups: Sequence[Group], record_sets: Collection[str], glob
     for group in groups:
         if parts := [part for part in group.parts if part.rows]:
             builder, options, obstacle = _config(parts, group)
-            named = {_split_named_by(part.path) for part in parts}
-            fallback = named.pop() if len(named) == 1 and not any(group.splits.values()) else UNNAMED_SPLIT
-            shares = tuple(Part(group.splits.get(part.path) or fallback, part.path, part.rows) for part in parts)
+            named = group.splits if any(group.splits.values()) else splits_named_by([part.path for part in parts])
+            shares = tuple(Part(named.get(part.path) or UNNAMED_SPLIT, part.path, part.rows) for part in parts)
             splits = dict.fromkeys(share.split for share in shares)
             table = DescribedTable(
                 group.name,
@@ -83,12 +79,6 @@ def described_tables(groups: Sequence[Group], record_sets: Collection[str], glob
         for builder, table in judged
     ]
     return sorted(tables, key=lambda table: not table.config)
-
-
-def _split_named_by(path: str) -> str:
-    """A config must name a split, and a test set must not be offered for training."""
-    words = re.findall("[a-z]+", path.lower())
-    return next((_SPLIT_WORDS[word] for word in reversed(words) if word in _SPLIT_WORDS), UNNAMED_SPLIT)
 
 
 def _config(parts: Sequence[TableProfile], group: Group) -> tuple[str, Options, str]:

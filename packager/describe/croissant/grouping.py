@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from packager.describe.croissant.globs import common_start
 from packager.describe.croissant.ids import Ids, slug
+from packager.describe.croissant.split_names import splits_named_by
 from packager.describe.profile import TableProfile
 from packager.findings import Finding, did_you_mean
 from packager.patterns import is_literal, matches
@@ -54,6 +55,9 @@ def declared_groups(
                 owners[profile.path] = index
                 group.parts.append(profile)
                 group.splits[profile.path] = table.split
+    for group in groups.values():
+        if any(group.splits.values()):
+            group.splits |= splits_named_by([path for path, split in group.splits.items() if not split])
     return [group for group in groups.values() if group.parts], findings
 
 
