@@ -153,7 +153,8 @@ def _account(draft: Draft, out: Path) -> Iterator[str]:
         yield f"Withheld {listed(amounts)}."
     if repaired := {repair.path for repair in draft.staged.repairs}:
         yield f"Repaired {counted(len(repaired), 'staged file')}; see .packager/report.json or `--report`."
-    yield f"Wrote {out}: {counted(len(files) + 2, 'file')}, {sized(sum(entry.size for entry in files))}."
+    seal_size = sum((draft.root / name).stat().st_size for name in (layout.MANIFEST, layout.CHECKSUMS))
+    yield f"Wrote {out}: {counted(len(files) + 2, 'file')}, {sized(seal_size + sum(entry.size for entry in files))}."
     yield f"Follow its {layout.CHECKLIST} to upload it."
 
 
