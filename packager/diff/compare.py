@@ -10,7 +10,7 @@ from typing import Any
 from packager import layout
 from packager.core.hashing import FileEntry, digest_files, whole
 from packager.core.listing import listing
-from packager.describe.profile import ColumnProfile, profile_table
+from packager.describe.profile import profile_table
 from packager.findings import Finding, Refusal, Severity, finding, refusal
 from packager.hosts import METADATA_FILES
 from packager.options import Options
@@ -111,7 +111,9 @@ def _table_change(change: Change, before: _Side, after: _Side) -> Change | None:
     old, new = (None if profile and profile.unreadable else profile for profile in (old, new))
     # Columns are compared only where there are two tables to compare.
     old_columns, new_columns = (
-        [name for column in profile.columns for name in _dotted(column, column.name)] if profile and old and new else []
+        [name for column in profile.columns for name in dict.fromkeys(column.dotted_names())]
+        if profile and old and new
+        else []
         for profile in (old, new)
     )
     return {
@@ -121,12 +123,6 @@ def _table_change(change: Change, before: _Side, after: _Side) -> Change | None:
         "columns_added": [name for name in new_columns if name not in old_columns],
         "columns_removed": [name for name in old_columns if name not in new_columns],
     }
-
-
-def _dotted(column: ColumnProfile, name: str) -> Iterator[str]:
-    yield name
-    for key, member in (column.items or column).members.items():
-        yield from _dotted(member, f"{name}.{key}")
 
 
 def _metadata(side: _Side) -> dict[str, Any]:

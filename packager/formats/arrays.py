@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from packager.formats.binary import is_file, trailing
-from packager.formats.cells import cell_text, wanted_as
+from packager.formats.cells import wanted_as
 from packager.formats.images import check_pixels
 from packager.formats.jsontext import check_depth
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Picture
@@ -19,6 +19,7 @@ from packager.formats.signatures import mostly_text
 from packager.formats.source import HEAD_BYTES, WHOLE_BYTES, Nested, Output, Source
 from packager.formats.tags import json_fields
 from packager.formats.text import as_boilerplate, decoded, joined, shown
+from packager.tables.values import text_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -114,11 +115,11 @@ def _values(source: Source, values: Any, column: str | None, place: Callable[[in
             yield from _values(source, part.reshape(-1), wanted_as(name, source.options.columns), located)
         return
     if column:
-        yield Cells(column, [cell_text(value) for value in values.tolist()], place)
+        yield Cells(column, [text_of(value) for value in values.tolist()], place)
     if values.dtype.kind in "uif":
         found = likely_ids(values)
         yield from joined(
-            source, zip(found.tolist(), map(cell_text, values[found].tolist()), strict=True), Kind.ROWS, place
+            source, zip(found.tolist(), map(text_of, values[found].tolist()), strict=True), Kind.ROWS, place
         )
     elif values.dtype.kind in "USOV":
         yield from read_objects(source, list(enumerate(values.tolist())), place)
@@ -145,7 +146,7 @@ def read_objects(source: Source, items: list[tuple[Any, object]], place: Callabl
             else:
                 (texts if plain else binary).append((key, value))
         elif isinstance(value, str) or (isinstance(value, int | float) and value >= SMALLEST_ID):
-            texts.append((key, cell_text(value)))
+            texts.append((key, text_of(value)))
     yield from joined(source, texts, Kind.ROWS, place)
     yield from joined(source, binary, Kind.BYTES, place)
 

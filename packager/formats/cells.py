@@ -6,6 +6,7 @@ from typing import Any
 
 from packager.formats.pieces import Cells
 from packager.tables.columns import name_key
+from packager.tables.values import text_of
 
 _HEADER_ROWS = 30
 _BATCH = 50_000
@@ -27,15 +28,6 @@ def _by_key(wanted: frozenset[str]) -> dict[str, str]:
     return {name_key(name): name for name in sorted(wanted)}
 
 
-def cell_text(value: object) -> str:
-    """A whole number stays one where a spreadsheet or a missing value has made it a float."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "replace")
-    return "" if value is None else str(value)
-
-
 class CellPicker:
     """Takes the rows of a sheet. A column starts where one of the first rows holds its name."""
 
@@ -49,12 +41,12 @@ class CellPicker:
 
     def add(self, number: int, row: Sequence[Any]) -> Iterator[Cells]:
         for index, (_, _, numbers, values) in self.columns.items():
-            if index < len(row) and (value := cell_text(row[index]).strip()):
+            if index < len(row) and (value := text_of(row[index]).strip()):
                 numbers.append(number)
                 values.append(value[:-2] if value.endswith(".0") and value[:-2].isdigit() else value)
         self.rows += 1
         if self.rows <= self.header_rows:
-            for index, name in enumerate(map(cell_text, row)):
+            for index, name in enumerate(map(text_of, row)):
                 if index not in self.columns and (column := wanted_as(name, self.wanted)):
                     self.columns[index] = (column, name.strip(), [], [])
         if self.rows % _BATCH == 0:

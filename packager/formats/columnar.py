@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 
 from packager.formats.arrays import SMALLEST_SIDE, in_memory, is_picture_shaped, likely_ids, read_array, read_objects
 from packager.formats.binary import trailing
-from packager.formats.cells import cell_text, wanted_as
+from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
 from packager.formats.source import Nested, Output, Source, Unreadable
 from packager.formats.tags import json_fields, named_field
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown
 from packager.tables.arrow_types import is_text
+from packager.tables.values import text_of
 
 _BATCH_BYTES = 8 * BLOCK_BYTES
 _BATCH_ROWS = 65_536
@@ -119,7 +120,7 @@ def _read_leaf(source: Source, leaf: _Leaf) -> Output:
         digits = pa.array(numbers[found].astype(np.uint64)).cast(_TEXT)
         yield from _strings(source, digits, lambda index: leaf.place(int(found[index])))
     if column:
-        yield Cells(column, [cell_text(value) for value in values.to_pylist()], leaf.place)
+        yield Cells(column, [text_of(value) for value in values.to_pylist()], leaf.place)
 
 
 def _strings(source: Source, values: Any, place: Callable[[int], str]) -> Output:

@@ -3,16 +3,18 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any
 
 from packager.formats.blocks import Block, Lines, Locate, Ruler, ruled_blocks
-from packager.formats.cells import cell_text, cells_in_rows, wanted_as
+from packager.formats.cells import cells_in_rows, wanted_as
 from packager.formats.pieces import BLOCK_BYTES, MARGIN_BYTES, Cells, Kind
 from packager.formats.source import Output, Source, past_limit
 from packager.formats.text import LINES, is_vocabulary, shown, whole_text
 from packager.tables.columns import below, name_key
+from packager.tables.jsontext import brackets, is_deeper
 from packager.tables.streams import decoded
+from packager.tables.values import text_of
 
 _ARRAY_OF_ROWS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*[\[{]")
 _ROWS_UNDER_A_KEY = re.compile(
@@ -22,7 +24,6 @@ _ROWS_UNDER_A_KEY = re.compile(
 _SPLIT_FORM = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"columns"\s*:\s*\[([^\[\]{}]*)\]\s*,\s*"(?:index|data)"')
 _KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
 _ANY_KEY = re.compile(rb'"([^"]{1,400}+)"\s*+:')
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -39,14 +40,6 @@ class _JsonLines(Lines):
         return f"row {state}{_column(block.data, block.data.rfind(10, 0, offset) + 1, offset)}"
 
 
-def _brackets(data: bytes, quoted: bool) -> tuple[bytes, bool, bool]:
-    """The brackets outside strings, whether a string is still open, and whether an escape is."""
-    data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    parts = data.split(b'"')
-    brackets = b"".join(parts[quoted::2]).translate(None, _NOT_BRACKETS)
-    return brackets, quoted ^ (len(parts) % 2 == 0), data.endswith(b"\\")
-
-
 _Position = tuple[int, int, bool, bool]
 """Row, depth, and whether a string and an escape are open."""
 
@@ -56,8 +49,8 @@ class _JsonArray(Ruler[_Position]):
 
     def step(self, state: _Position, data: bytes, begin: int, end: int) -> _Position:
         row, depth, quoted, escaped = state
-        brackets, quoted, escaped = _brackets(b"\\" * escaped + data[begin:end], quoted)
-        for bracket in brackets:
+        found, quoted, escaped = brackets(b"\\" * escaped + data[begin:end], quoted)
+        for bracket in found:
             opens = bracket in b"[{"
             depth += 1 if opens else -1
             row += opens and depth == 2
@@ -69,10 +62,8 @@ class _JsonArray(Ruler[_Position]):
 
 def check_depth(source: Source, data: bytes) -> None:
     deepest = source.options.limits.json_depth
-    if data.count(b"[") + data.count(b"{") > deepest:
-        steps = (1 if bracket in b"[{" else -1 for bracket in _brackets(data, False)[0])
-        if max(accumulate(steps), default=0) > deepest:
-            raise past_limit("json_depth", f"The JSON is nested more than {deepest} levels deep")
+    if is_deeper(data, deepest):
+        raise past_limit("json_depth", f"The JSON is nested more than {deepest} levels deep")
 
 
 def read_jsonl(source: Source) -> Output:
@@ -166,4 +157,4 @@ def _leaves(value: object, wanted: str) -> Iterator[str]:
             elif key.isdigit():  # pandas writes a column as an object keyed by row number
                 yield from _leaves(item, wanted)
     elif not wanted and value is not None:
-        yield cell_text(value)
+        yield text_of(value)

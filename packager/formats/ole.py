@@ -7,13 +7,13 @@ from typing import Any
 import olefile
 
 from packager.formats.binary import is_file, read_unknown
-from packager.formats.cells import cell_text
 from packager.formats.pieces import Kind
 from packager.formats.rtf import code_page
 from packager.formats.sheets import read_sheet
 from packager.formats.source import HEAD_BYTES, Nested, Output, Source, Unreadable
 from packager.formats.tags import named_field
 from packager.formats.text import as_boilerplate, decoded, printable_runs, shown
+from packager.tables.values import text_of
 
 _PROPERTIES = {
     "\x05SummaryInformation": {2: "Title", 3: "Subject", 4: "Author", 5: "Keywords", 6: "Comments", 7: "Template",
@@ -89,4 +89,4 @@ def _workbook(source: Source, data: bytes) -> Output:
 
 def _rows(sheet: Any) -> Iterator[tuple[int, dict[int, str]]]:
     for index in range(sheet.nrows):
-        yield index + 1, dict(enumerate(map(cell_text, sheet.row_values(index))))
+        yield index + 1, dict(enumerate(map(text_of, sheet.row_values(index))))

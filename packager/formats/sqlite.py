@@ -10,10 +10,11 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from packager.formats.arrays import read_objects
-from packager.formats.cells import cell_text, wanted_as
+from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
 from packager.formats.source import MEMORY_BYTES, Output, Source, unread
 from packager.formats.text import as_boilerplate, decoded, shown
+from packager.tables.values import text_of
 
 _BATCH_CELLS = 50_000
 
@@ -75,7 +76,7 @@ def _table(source: Source, database: sqlite3.Connection, table: str) -> Output:
         for index, column in wanted.items():
             if column:
                 picked = cells[index :: len(names)]
-                yield Cells(column, [cell_text(value) for _, value in picked], lambda at, p=picked: place(p[at][0]))  # type: ignore[misc]
+                yield Cells(column, [text_of(value) for _, value in picked], lambda at, p=picked: place(p[at][0]))  # type: ignore[misc]
 
 
 def _batches(source: Source, cursor: sqlite3.Cursor) -> Iterator[list[tuple[tuple[int, int], object]]]:

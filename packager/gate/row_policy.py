@@ -9,9 +9,10 @@ from packager.registry.assets import ColumnRule, RowRule
 from packager.registry.project import Project
 from packager.stage.conditions import MATCH, MISSING
 from packager.stage.row_filter import removed_columns, tests_of
-from packager.stage.rule_diagnostics import encoding_doubts, rows
+from packager.stage.rule_diagnostics import encoding_doubts
 from packager.stage.scan import FilterResult
 from packager.stage.value_lists import locate
+from packager.wording import counted
 
 
 def rules_for(project: Project, path: str) -> tuple[tuple[RuleRef, ...], tuple[RuleRef, ...]]:
@@ -44,7 +45,7 @@ def leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
     for marks, verdict, cause in ((tally.matched, MATCH, ""), (tally.missing, MISSING, " for a missing value")):
         if marks.count:
             assets = (f"`{asset.id}`" for n, asset in enumerate(project.assets) if tally.by_asset[n, verdict])
-            message = f"The table holds {rows(marks.count)} that {' or '.join(assets)} withholds{cause}."
+            message = f"The table holds {counted(marks.count, 'row')} that {' or '.join(assets)} withholds{cause}."
             yield finding(
                 "policy.restricted_row", entry.path, message, location=f"row {marks.first}", count=marks.count
             )

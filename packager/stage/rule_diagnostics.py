@@ -17,14 +17,11 @@ from packager.stage.value_lists import locate
 from packager.tables import TableError
 from packager.tables.columns import fits_windows_1252, is_undecoded, shown
 from packager.tables.values import texts_of, value_key
+from packager.wording import counted
 
 _SAMPLE_ROWS = 50_000
 _SAMPLE_VALUES = 2_000
 _SAMPLE_TABLES = 5
-
-
-def rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def stats_of(project: Project, result: FilterResult) -> TableStats:
@@ -140,13 +137,13 @@ def _notices(project: Project, result: FilterResult) -> Iterator[Finding]:
         return
     if missing := tally.missing.count:
         columns = " or ".join(f"`{column}`" for column in sorted(tested))
-        message = f"{rows(missing)} withheld for a missing value of {columns}."
+        message = f"{counted(missing, 'row')} withheld for a missing value of {columns}."
         yield finding("policy.missing_value", path, message, location=f"row {tally.missing.first}", count=missing)
     if short := tally.short.count:
-        message = f"{rows(short)} kept with fewer cells than the header."
+        message = f"{counted(short, 'row')} kept with fewer cells than the header."
         yield finding("policy.short_row", path, message, location=f"row {tally.short.first}", count=short)
     if tally.rows and tally.withheld == tally.rows:
-        yield finding("policy.no_rows_left", path, f"{rows(tally.rows)} withheld, and none is left.")
+        yield finding("policy.no_rows_left", path, f"{counted(tally.rows, 'row')} withheld, and none is left.")
 
 
 def _shipped_lists(project: Project, plan: Plan, ref: RuleRef) -> Iterator[Finding]:
@@ -171,7 +168,9 @@ def _unmatched(rules: CompiledRules, ref: RuleRef, results: Sequence[FilterResul
     if all(item.severity is Severity.WARNING for item in found) and not any(o.tally.by_rule[ref] for o in results):
         total = sum(result.tally.rows for result in results)
         found.append(
-            places.fault("policy.unmatched_rows", where_key(ref), f"The rule withholds none of {rows(total)}.")
+            places.fault(
+                "policy.unmatched_rows", where_key(ref), f"The rule withholds none of {counted(total, 'row')}."
+            )
         )
     return found
 

@@ -16,12 +16,12 @@ import msgspec
 
 from packager.tables.base import WHOLE, Block, Row, Span, TableError, Write, past_limit
 from packager.tables.columns import Repeated, below, dotted_names, find, name_key, one_or_all
-from packager.tables.counting import any_line_opens_more, occurs_more
 from packager.tables.jsontext import DECODER, is_deeper, not_an_object, not_json, skip_space, too_deep, without
 from packager.tables.registry import JSON, JSONL
 from packager.tables.streams import Lines, Read, Source, TextTable, decoded, encoded, with_gaps
 
 _decode = msgspec.json.Decoder(dict).decode
+_NOT_OPENING = bytes(set(range(256)) - set(b"[{\n"))
 _MOST_COLUMNS = 10_000
 _MOST_SKIMMED_KEYS = 200
 _PLAIN_KEY = re.compile(r'[^"\\\x00-\x1f\ud800-\udfff]+')
@@ -142,7 +142,7 @@ class _Skim:
 
 def _may_repeat(key: str, holders: int, text: bytes) -> bool:
     needle = b'"%s"' % key.encode("utf-8", "surrogatepass")
-    return occurs_more(text, needle, holders) or (b"\\" in text and _escapes_of(key).search(text) is not None)
+    return text.count(needle) > holders or (b"\\" in text and _escapes_of(key).search(text) is not None)
 
 
 def _holds_containers(values: list[Any]) -> bool:
@@ -219,7 +219,9 @@ class JsonLines(_JsonTable):
             data = stream.take()
             # `readlines` is three times as fast, and knows no lone CR.
             lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
-            is_modest = len(data) <= limits.line_bytes and not any_line_opens_more(data, lines, limits.json_depth)
+            # No line is deeper than it has opening brackets.
+            openings = max(map(len, data.translate(None, _NOT_OPENING).split(b"\n")))
+            is_modest = len(data) <= limits.line_bytes and openings <= limits.json_depth
             in_full = partial(self._in_full, lines, data, stream, stream.line, is_modest)
             block: _Objects | None = None
             if skim and is_modest:
@@ -261,7 +263,7 @@ class JsonLines(_JsonTable):
             raise not_json(fault, number) from None
         if not isinstance(value, dict):
             raise not_an_object(number)
-        if line.count(b"[") + line.count(b"{") > most and is_deeper(DECODER.decode(decoded(line)), most):
+        if is_deeper(line, most):
             raise too_deep(most, number)
         return value
 
@@ -325,7 +327,7 @@ class _Window:
                 raise not_json(fault, self.line()) from None
         text = encoded(self.text[self.position : end])
         self.require_short(len(text))
-        if len(text) > 2 * most and text.count(b"[") + text.count(b"{") > most and is_deeper(value, most):
+        if len(text) > 2 * most and is_deeper(text, most):
             raise too_deep(most, self.line())
         self.position = end
         return value, text

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from packager.tables.base import TableError, past_limit
-from packager.tables.columns import Repeated, below, members
+from packager.tables.columns import Repeated, below
 
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 SPACE = re.compile(r"[ \t\r\n]*")
 _KEY = re.compile(r'[ \t\r\n]*("[^"\\]*+(?:\\.[^"\\]*+)*+")[ \t\r\n]*:[ \t\r\n]*')
 
@@ -44,13 +46,18 @@ def too_deep(most: int, line: int) -> TableError:
     return past_limit(f"The row is nested more than {most} levels deep.", "json_depth", line)
 
 
-def is_deeper(value: Any, most: int) -> bool:
-    level = [value]
-    for _ in range(most):
-        items = ([item for _, item in members(outer)] if isinstance(outer, dict) else outer for outer in level)
-        if not (level := [item for inner in items for item in inner if isinstance(item, dict | list)]):
-            return False
-    return True
+def brackets(data: bytes, quoted: bool = False) -> tuple[bytes, bool, bool]:
+    """The brackets outside strings, whether a string is still open, and whether an escape is."""
+    data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    parts = data.split(b'"')
+    found = b"".join(parts[quoted::2]).translate(None, _NOT_BRACKETS)
+    return found, quoted ^ (len(parts) % 2 == 0), data.endswith(b"\\")
+
+
+def is_deeper(data: bytes, most: int) -> bool:
+    if data.count(b"[") + data.count(b"{") <= most:
+        return False
+    return max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets(data)[0]), default=0) > most
 
 
 def without(text: str, wanted: Sequence[str]) -> str:

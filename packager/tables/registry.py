@@ -1,6 +1,6 @@
 """Every table format. The filter, the tracer, the profiler and the gate know of one only what its entry says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 
@@ -43,16 +43,7 @@ CSV = TableFormat(
     is_text=True,
     delimiter=",",
 )
-TSV = TableFormat(
-    "tsv",
-    (".tsv", ".tab"),
-    "packager.tables.delimited:DelimitedTable",
-    "text/tab-separated-values",
-    filterable=True,
-    loaded_by=LoadedBy.READ_CSV,
-    is_text=True,
-    delimiter="\t",
-)
+TSV = replace(CSV, name="tsv", endings=(".tsv", ".tab"), media_type="text/tab-separated-values", delimiter="\t")
 JSONL = TableFormat(
     "jsonl",
     (".jsonl", ".ndjson", ".jsonlines"),
@@ -62,14 +53,12 @@ JSONL = TableFormat(
     loaded_by=LoadedBy.READ_JSON_LINES,
     is_text=True,
 )
-JSON = TableFormat(
-    "json",
-    (".json",),
-    "packager.tables.jsonrows:json_table",
-    "application/json",
-    filterable=True,
+JSON = replace(
+    JSONL,
+    name="json",
+    endings=(".json",),
+    media_type="application/json",
     loaded_by=LoadedBy.JSON_PATH,
-    is_text=True,
     always_table=False,
 )
 PARQUET = TableFormat(

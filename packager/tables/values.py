@@ -26,10 +26,12 @@ _MISREAD = re.compile("[Â-ï][^\\x00-\\x7f]")
 _TRUTH = {"true": "1", "false": "0"}
 _EXACT = Context(prec=200)
 # What pandas, and so mlcroissant and `datasets`, load from a CSV file as missing.
-_BLANK_CELLS = frozenset(
-    ["#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN", "<NA>", "N/A", "NA",
-     "NULL", "None", "n/a", "null"]
+NAN_WORDS = ("nan", "NaN", "-nan", "-NaN")
+NA_WORDS = (
+    "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "NULL", "null", "None",
+    "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
 )  # fmt: skip
+_BLANK_CELLS = frozenset((*NAN_WORDS, *NA_WORDS))
 
 
 def text_of(value: Any) -> str:

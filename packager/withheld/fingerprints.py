@@ -1,6 +1,7 @@
 """Turns withheld values into fingerprints, a block at a time, and appends them to one worker's own files."""
 
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
@@ -47,6 +48,17 @@ def columns_of(assets: Sequence[Asset]) -> list[Column]:
         for name in ("", FILE_NAMES, *asset.identifiers, *asset.texts)
     )
     return list(dict.fromkeys(named))
+
+
+def move_onto(target: Path, files: list[Path]) -> None:
+    """Appends them, and removes each at once, since a store may be too large for the disk to hold twice."""
+    if files and not target.exists():
+        files.pop(0).replace(target)
+    with target.open("ab") as joined:
+        for file in files:
+            with file.open("rb") as stream:
+                shutil.copyfileobj(stream, joined, 1 << 20)
+            file.unlink()
 
 
 class FingerprintWriter:

@@ -18,7 +18,7 @@ from packager.detect.restricted.words import Array, mix
 from packager.findings import Finding, finding
 from packager.registry.project import Project
 from packager.version import __version__
-from packager.withheld.fingerprints import FILE_NAMES, columns_of
+from packager.withheld.fingerprints import FILE_NAMES, columns_of, move_onto
 from packager.withheld.passage_index import index_passages, records_of
 
 _IDLE_SECONDS = 6 * 3600
@@ -29,7 +29,7 @@ def build_store(project: Project, shards: Sequence[Path], folder: Path) -> list[
     """Fills `folder`. The findings are the identifiers that kept rows share."""
     folder.mkdir()
     for name in TYPES:
-        _join([file for shard in shards if (file := shard / name).exists()], folder / name)
+        move_onto(folder / name, [file for shard in shards if (file := shard / name).exists()])
     store, columns = Store(folder), columns_of(project.assets)
     about: dict[str, object] = {"version": __version__, "assets": [a.id for a in project.assets], "columns": columns}
     (folder / "about.json").write_text(json.dumps(about), "utf-8")
@@ -47,16 +47,6 @@ def build_store(project: Project, shards: Sequence[Path], folder: Path) -> list[
         (folder / name).unlink()
     (folder / "about.json").write_text(json.dumps(about), "utf-8")
     return findings
-
-
-def _join(files: list[Path], target: Path) -> None:
-    if files:
-        files.pop(0).replace(target)
-    with target.open("ab") as joined:
-        for file in files:
-            with file.open("rb") as stream:
-                shutil.copyfileobj(stream, joined, 1 << 20)
-            file.unlink()
 
 
 def _links(store: Store, identifiers: Array) -> tuple[Array, Array]:

@@ -1,6 +1,5 @@
 """Takes the fingerprints of the rows and columns that rules take out of a table, as the row filter reads it."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from functools import partial
 from io import BytesIO
@@ -23,6 +22,7 @@ from packager.stage.scan import Filtering, Follower, SharedScan, held_still
 from packager.tables import WHOLE, Block, Span, Table
 from packager.tables.columns import leaves
 from packager.tables.scan import scan_table
+from packager.withheld.fingerprints import move_onto
 from packager.withheld.reading import TraceResult
 from packager.withheld.rows import RowReader
 from packager.workers import Workers
@@ -158,14 +158,11 @@ def _joined(parts: Sequence[tuple[int, TraceResult]], work: Path) -> TraceResult
     whole.shard = shard = whole.shard.parent.rename(work / f"joined-{whole.shard.parent.name}") / whole.shard.name
     for rows_before, part in rest:
         for file in sorted(part.shard.iterdir()) if part.shard else ():
-            with (shard / file.name).open("ab") as joined, file.open("rb") as stream:
-                if file.name in ("identifiers", "texts"):
-                    entries = np.fromfile(stream, TYPES[file.name])
-                    entries["row"] += rows_before
-                    joined.write(entries.tobytes())
-                else:
-                    shutil.copyfileobj(stream, joined, 1 << 20)
-            file.unlink()
+            if file.name in ("identifiers", "texts"):
+                entries = np.fromfile(file, TYPES[file.name])
+                entries["row"] += rows_before
+                entries.tofile(file)
+            move_onto(shard / file.name, [file])
         for path, asset in part.filtered.items():
             whole.filtered[path] = min(asset, whole.filtered.get(path, asset))
         whole.columns |= part.columns

@@ -16,7 +16,6 @@ from packager.core.listing import listing
 from packager.detect.matcher import Matcher
 from packager.detect.restricted.store import add_to_sieve, empty_sieve, sifted
 from packager.tables import TableError, open_table
-from packager.tables.counting import any_line_opens_more, occurs_more
 from packager.workers import Workers
 
 ODD_LINES = [
@@ -90,17 +89,6 @@ def test_a_background_step_runs_beside_the_block_and_its_error_comes_with_its_re
         met.wait()
         with pytest.raises(ZeroDivisionError):
             result()
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_the_quick_bounds_agree_with_exact_counts(seed):
-    rng = random.Random(seed)
-    lines = [b"".join(rng.choices([b'"id"', b'"iid"', b"[", b"{", b"text " * 9], k=20)) + b"\n" for _ in range(2000)]
-    lines[rng.choice([0, 1000, -1])] = b"[{" * rng.randint(1, 150) + b"\n"
-    data = b"".join(lines)
-    deepest, count = max(line.count(b"[") + line.count(b"{") for line in lines), data.count(b'"id"')
-    assert [any_line_opens_more(data, lines, most) for most in (deepest - 1, deepest, 900)] == [True, False, False]
-    assert [occurs_more(data, b'"id"', most) for most in (count - 1, count, len(data))] == [True, False, False]
 
 
 def test_a_digest_is_reused_only_until_its_file_is_written_to(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from packager.describe.profile import profile_tables
 from packager.tables.registry import FORMATS, table_format
 from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
-from tests.tables.saving import AWKWARD, SAVERS, delimited, lines
+from tests.tables.saving import AWKWARD, SAVERS, delimited, lines, parquet
 from tests.withheld.clinic import found_in
 
 _PREAMBLE = "".join(f"# option {number}: on\n" for number in range(45))
@@ -29,10 +29,16 @@ FORMS = SAVERS | {
     "plain.tab": SAVERS["plain.TSV"],
     "one-row-a-line.jsonlines": lambda rows: lines([{"long": "x " * 3000} | row for row in rows]).encode(),
     "escaped.jsonl": lambda rows: lines(rows).replace("tag", "t\\u0061g").encode(),
+    "numbers.parquet": lambda rows: parquet(typed(rows, int)),
+    "floats.jsonl": lambda rows: lines(typed(rows, float)).encode(),
     "plain.pq": SAVERS["plain.parquet"],
 }
 # The second is what `csv.DictReader` makes of Excel's first header cell.
 SPELLINGS = ["tag", "\ufefftag", " Tag ", "TAG\u00a0", "\uff54\uff41\uff47"]
+
+
+def typed(rows, kind):
+    return [{name: kind(cell) if cell.isdigit() else cell for name, cell in row.items()} for row in rows]
 
 
 def generated(seed):

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from packager.describe.croissant.grouping import Group
-from packager.describe.profile import ColumnProfile
 from packager.describe.profile.keys import KeyValues
 from packager.findings import Finding, did_you_mean
 from packager.registry.base import Key, Places
@@ -43,15 +42,7 @@ def declaration_faults(groups: Sequence[Group], places: Places) -> tuple[list[Re
 
 def _names(group: Group) -> dict[str, str]:
     """Each column, nested ones too, by the key under which names are compared."""
-
-    def dotted(column: ColumnProfile, name: str) -> Iterator[str]:
-        yield name
-        if column.items:
-            yield from dotted(column.items, name)
-        for key, member in column.members.items():
-            yield from dotted(member, f"{name}.{key}")
-
-    return {name_key(name): name for part in group.parts for top in part.columns for name in dotted(top, top.name)}
+    return {name_key(name): name for part in group.parts for top in part.columns for name in top.dotted_names()}
 
 
 def _is_known(group: Group) -> bool:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 from functools import lru_cache
 
+from packager.tables.values import NA_WORDS, NAN_WORDS
+
 
 class Shape(StrEnum):
     ABSENT = auto()
@@ -84,13 +86,7 @@ STRINGS = SPELT_FOR_FLOAT | TRUTHS | SPELT_DATES | _shapes("blank na_word clock 
 
 EXACT_IN_FLOAT = 2**53
 
-# What `pandas.read_csv` takes for a missing value.
-_NAN_WORDS = ("nan", "NaN", "-nan", "-NaN")
-_NA_WORDS = (
-    "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "NULL", "null", "None",
-    "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
-)  # fmt: skip
-MISSING_WORDS = {"": Shape.BLANK} | dict.fromkeys(_NAN_WORDS, Shape.NAN_WORD) | dict.fromkeys(_NA_WORDS, Shape.NA_WORD)
+MISSING_WORDS = {"": Shape.BLANK} | dict.fromkeys(NAN_WORDS, Shape.NAN_WORD) | dict.fromkeys(NA_WORDS, Shape.NA_WORD)
 
 _DAY = r"\d{4}-\d\d-\d\d"
 _CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d"

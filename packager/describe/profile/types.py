@@ -42,6 +42,14 @@ class ColumnProfile:
             if inner:
                 yield from inner.walk()
 
+    def dotted_names(self, prefix: str = "") -> Iterator[str]:
+        """Its own name, and those of the members in it at any depth."""
+        yield prefix + self.name
+        if self.items:
+            yield from self.items.dotted_names(prefix)
+        for member in self.members.values():
+            yield from member.dotted_names(f"{prefix}{self.name}.")
+
     def shift(self, rows: int) -> None:
         """Counts its own rows as if so many came before them."""
         self.shapes = {shape: row + rows for shape, row in self.shapes.items()}
