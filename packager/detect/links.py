@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import itemgetter
 
 from packager.detect.anchors import Group
 from packager.detect.base import Batch
@@ -12,7 +12,8 @@ from packager.formats.pieces import Kind
 _ENDINGS = rb"com|org|edu|net|gov|io|ai|co|dev|app|info|science|eu|uk|de|fr|ch|nl|it|se|ca|au|cn|hk|jp|kr|sg"
 _ANCHORS = (
     rb"[a-z0-9]://",
-    rb"(?-i)www\.|\.(?:%s)/[A-Za-z~]|\.git(?:hub|lab)\.io" % _ENDINGS,
+    # Not after a scheme, or each address of a large table would be reported twice.
+    rb"(?-i)(?:^|[^\w/.@%%-]|[^:]//)(?:[nt]?www\.|[A-Za-z0-9.-]+\.(?:(?:%s)/[A-Za-z~]|git(?:hub|lab)\.io))" % _ENDINGS,
     rb"mailto:|git@|arxiv: ?[0-9]|doi: ?10\.",
 )
 _SCHEME, _BARE, _NAMED = range(3)
@@ -39,11 +40,8 @@ _SENTENCE_SIGNS = b".,:;!?*_"
 _LONGEST = 400
 
 
-class Address(NamedTuple):
-    host: bytes
-    written: bytes
-    """Without a user name and password."""
-    has_scheme: bool = True
+Address = tuple[bytes, bytes]
+"""The host, and the whole address without a user name and password."""
 
 
 def anchors() -> tuple[bytes, ...]:
@@ -53,21 +51,20 @@ def anchors() -> tuple[bytes, ...]:
 def addresses_in(batch: Batch) -> dict[int, Address]:
     """By their offset in the stored bytes, so that one which shows in several views counts once."""
     found: dict[int, Address] = {}
-    for view in batch.views:
-        for offset, address in _in_view(view, batch.kind):
-            earlier = found.get(offset)
-            if earlier is None or address.has_scheme > earlier.has_scheme:
-                found[offset] = address
+    # The stored spelling wins, since undoing `%20` would cut an address short.
+    for view in reversed(batch.views):
+        found.update(_in_view(view, batch.kind))
     return found
 
 
 def _in_view(view: View, kind: Kind) -> Iterator[tuple[int, Address]]:
     data, pattern, reached = view.data, _IN_ROWS if kind is Kind.ROWS else _IN_PROSE, 0
-    for end, form in sorted((end, form) for form, end in view.anchors[Group.LINKS]):
+    is_binary = kind is Kind.BYTES
+    for form, end in sorted(view.anchors[Group.LINKS], key=itemgetter(1)):
         if form == _SCHEME:
             # Also inside another address, as an archive or a proxy has it.
-            start, scheme = end, _scheme(data, end - 3)
-            if not scheme or (kind is Kind.BYTES and scheme not in (b"http://", b"https://", b"ftp://")):
+            start, scheme = end, b"https://" if data.endswith(b"https://", 0, end) else _scheme(data, end - 3)
+            if not scheme or (is_binary and scheme not in (b"http://", b"https://", b"ftp://")):
                 continue
         elif end <= reached:
             continue
@@ -76,32 +73,23 @@ def _in_view(view: View, kind: Kind) -> Iterator[tuple[int, Address]]:
             if named and named.start() < end and (group := named.lastgroup):
                 host = named[group].lower() + (b".org" if group in ("arxiv", "doi") else b"")
                 reached = named.end()
-                yield view.origin(named.start()), Address(host, named[0].rstrip(_SENTENCE_SIGNS))
-            continue
-        elif (start := _bare_start(data, end)) < 0:
+                yield view.origin(named.start()), (host, named[0].rstrip(_SENTENCE_SIGNS))
             continue
         else:
-            scheme = b""
+            start, scheme = _bare_start(data, end), b""
         if match := pattern.match(data, start, start + _LONGEST):
             host, reached = match[1].lower(), match.end()
-            needs_dots = 2 if not scheme and host.startswith(b"www.") else not scheme or kind is Kind.BYTES
-            if host not in _THIS_MACHINE and host.count(b".") >= needs_dots:
-                written = scheme + host + match[2].rstrip(_SENTENCE_SIGNS)
-                yield view.origin(start), Address(host, written, bool(scheme))
+            # A scheme vouches for a host with no dot, such as a cluster's node or a bucket.
+            if host not in _THIS_MACHINE and ((scheme and not is_binary) or b"." in host.removeprefix(b"www.")):
+                yield view.origin(start), (host, scheme + host + match[2].rstrip(_SENTENCE_SIGNS))
 
 
 def _scheme(data: bytes, colon: int) -> bytes:
-    if data.endswith(b"https", 0, colon):
-        return b"https://"
     found = _OTHER_SCHEME.search(data, max(0, colon - 16), colon)
     return found[0].lower() + b"://" if found and found[0].lower() not in (b"file", b"sqlite") else b""
 
 
 def _bare_start(data: bytes, end: int) -> int:
-    """Where the host around an anchor starts; -1 if it is part of a path, a word or a mail address."""
     before = data[max(0, end - 256) : end - 2]
     start = end - 2 - len(before) + len(before.rstrip(_HOST_BYTES))
-    lead = data[max(0, start - 2) : start]
-    if lead[-1:] == b"\\":  # the letter of an escaped line break
-        return start + 1
-    return -1 if lead[-1:] in (b"@", b"_", b"%") or (lead[-1:] == b"/" and lead not in (b"//", b"\\/")) else start
+    return start + data.endswith(b"\\", 0, start)  # past the letter of an escaped line break

@@ -1,8 +1,9 @@
 """Counts outside addresses by file and host, in bounded memory, and lists them by host."""
 
 import heapq
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import TypedDict
 
@@ -57,24 +58,34 @@ class LinkTally:
     """What one worker saw. A file keeps its alphabetically first addresses, which no order or sharing can change."""
 
     def __init__(self) -> None:
-        self._readings: defaultdict[tuple[str, bool], dict[str, Linked]] = defaultdict(dict)
+        self._readings: defaultdict[tuple[str, bool], dict[bytes, Linked]] = defaultdict(dict)
+        self._bounds: dict[tuple[str, bool], str] = {}
+        """The last address that a full file lists."""
         self._added: Counter[tuple[str, bool]] = Counter()
 
     def add(self, batch: Batch, step: int) -> None:
-        for offset, address in sorted(addresses_in(batch).items()):
-            if spot := batch.spot(offset):
-                text, within = spot
-                key = (text.path, batch.is_raw)
-                hosts, host = self._readings[key], address.host.decode(errors="replace")
+        found = addresses_in(batch)
+        offsets = sorted(found)
+        for text, start in zip(batch.texts, batch.starts, strict=True) if found else ():
+            first, stop = (bisect_left(offsets, start + at) for at in (text.lead, len(text.data) - text.trail))
+            if first == stop:
+                continue
+            key = (text.path, batch.is_raw)
+            hosts, bound, new = self._readings[key], self._bounds.get(key), 0
+            for offset in offsets[first:stop]:
+                host, address = found[offset]
                 if (linked := hosts.get(host)) is None:
-                    linked = hosts[host] = Linked(text.path, host, text.place(within), 0, {}, step)
-                written = address.written.decode(errors="replace")
+                    name, place = host.decode(errors="replace"), text.place(offset - start)
+                    linked = hosts[host] = Linked(text.path, name, place, 0, {}, step)
                 linked.count += 1
-                linked.addresses[written] = linked.addresses.get(written, 0) + 1
-                self._added[key] += 1
-                if self._added[key] > 20 * MOST_LISTED + 2 * len(hosts):
-                    _prune(hosts.values())
-                    self._added[key] = 0
+                written, listed = address.decode(errors="replace"), linked.addresses
+                # A host that lists many has its first within the bound, so `min` is taken of few.
+                if not bound or written <= bound or not listed or (next(iter(listed)) > bound and written <= min(listed)):
+                    listed[written] = listed.get(written, 0) + 1
+                    new += 1
+            self._added[key] += new
+            if self._added[key] > 4 * MOST_LISTED + len(hosts):
+                self._bounds[key], self._added[key] = _prune(hosts.values()), 0
 
     def readings(self) -> list[tuple[bool, Linked]]:
         for hosts in self._readings.values():
@@ -99,13 +110,16 @@ def merged_links(readings: Iterable[tuple[bool, Linked]]) -> list[Linked]:
     return [linked for hosts in files.values() for linked in hosts.values()]
 
 
-def _prune(hosts: Iterable[Linked]) -> None:
-    crowded = list(hosts)
-    if sum(len(linked.addresses) for linked in crowded) > MOST_LISTED:
-        last = heapq.nsmallest(MOST_LISTED, (address for linked in crowded for address in linked.addresses))[-1]
-        for linked in crowded:
+def _prune(hosts: Collection[Linked]) -> str:
+    """Returns the last address that the file has room for; nothing if it has room for more."""
+    if sum(len(linked.addresses) for linked in hosts) <= MOST_LISTED:
+        return ""
+    last = heapq.nsmallest(MOST_LISTED, (address for linked in hosts for address in linked.addresses))[-1]
+    for linked in hosts:
+        if len(linked.addresses) > 1:
             bound = max(last, min(linked.addresses))
             linked.addresses = {address: count for address, count in linked.addresses.items() if address <= bound}
+    return last
 
 
 def by_host(links: Iterable[Linked]) -> list[HostLinks]:

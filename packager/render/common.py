@@ -1,5 +1,6 @@
 """What every rendering of a report shares."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
@@ -8,7 +9,7 @@ from packager.findings import Finding, Severity
 from packager.gate.links import HostLinks
 from packager.gate.waivers import waivers_for
 from packager.plan.summary import FileDetails
-from packager.render.causes import Cause, gravity
+from packager.render.causes import Cause, Spot, gravity
 from packager.report import Report
 from packager.wording import counted, sized
 
@@ -27,6 +28,16 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def marked(spot: Spot) -> list[str]:
+    """The excerpt in parts, of which every second is the match. An excerpt may end within a long one."""
+    excerpt, found = spot.excerpt, spot.first.found or spot.first.match
+    if not (excerpt and found):
+        return [excerpt] if excerpt else []
+    whole = re.escape(found) if len(found) > 3 else rf"(?<![^\W\d_]){re.escape(found)}(?![^\W\d_])"
+    pattern = whole if len(found) < 60 or found in excerpt else re.escape(found[:30]) + ".*"
+    return re.split(f"({pattern})", excerpt, flags=re.NOFLAG if found in excerpt else re.IGNORECASE)
 
 
 def waiver_home(item: Finding) -> str:

@@ -15,7 +15,7 @@ from packager.gate.waivers import waivers_for
 from packager.patterns import literal
 from packager.plan.summary import FileDetails
 from packager.render.causes import Cause, Spot, causes_of
-from packager.render.common import cause_waiver, coverage_lines, links_of, printable, verdict, waiver_home
+from packager.render.common import cause_waiver, coverage_lines, links_of, marked, printable, verdict, waiver_home
 from packager.render.contents import contents_of
 from packager.report import Report
 from packager.templating import render, template_folder
@@ -103,21 +103,12 @@ def _spot(spot: Spot, title: str, *, is_alone: bool) -> dict[str, object]:
         "location": printable(spot.location),
         "count": spot.count,
         "message": "" if item.message == title else printable(item.message),
-        "excerpt": [printable(part) for part in _marked(spot.excerpt, item.found or item.match)],
+        "excerpt": [printable(part) for part in marked(spot)],
         "origin": printable(item.origin),
         "repeated": [printable(path) for path in spot.repeated_in],
         "waiver": "" if is_alone else "\n".join(waivers_for(alike)),
         "pictures": [f"data:image/jpeg;base64,{b64encode(picture).decode()}" for picture in item.pictures],
     }
-
-
-def _marked(excerpt: str, found: str) -> list[str]:
-    """The excerpt in parts, of which every second is the match. An excerpt may end within a long one."""
-    if not (excerpt and found):
-        return [excerpt] if excerpt else []
-    whole = re.escape(found) if len(found) > 3 else rf"(?<![^\W\d_]){re.escape(found)}(?![^\W\d_])"
-    pattern = whole if len(found) < 60 or found in excerpt else re.escape(found[:30]) + ".*"
-    return re.split(f"({pattern})", excerpt, flags=re.NOFLAG if found in excerpt else re.IGNORECASE)
 
 
 def _host(entry: HostLinks) -> dict[str, object]:

@@ -9,7 +9,7 @@ from typer import style
 
 from packager.findings import Finding, Severity
 from packager.render.causes import Cause, Spot, causes_of
-from packager.render.common import cause_waiver, coverage_lines, links_of, next_step, printable, verdict, waiver_home
+from packager.render.common import cause_waiver, coverage_lines, links_of, marked, next_step, printable, verdict, waiver_home
 from packager.report import Report
 from packager.wording import counted
 
@@ -70,7 +70,8 @@ def _varied_first(spots: Sequence[Spot]) -> list[Spot]:
 def _cause(cause: Cause, remedy_above: str, with_waiver: bool) -> Iterator[str]:
     first, title = cause.first, cause.title
     spots = cause.spots if _in_registry(first) else _varied_first(cause.spots)
-    most = len(spots) if _in_registry(first) else _SPOTS_OF_A_CAUSE
+    texts = len({spot.first.message for spot in spots})
+    most = len(spots) if _in_registry(first) else max(_SPOTS_OF_A_CAUSE, min(texts, _CAUSES_OF_A_RULE))
     heading = style(f"{first.severity.value} {first.rule}", fg=_COLOURS[first.severity], bold=True)
     yield f"{heading}: {printable(title)}"
     excerpt_above = ""
@@ -81,7 +82,9 @@ def _cause(cause: Cause, remedy_above: str, with_waiver: bool) -> Iterator[str]:
         if item.message != title:
             yield f"    {printable(item.message)}"
         if spot.excerpt not in ("", excerpt_above):
-            yield style(f"    | {printable(excerpt_above := spot.excerpt)}", dim=True)
+            parts = enumerate(map(printable, marked(spot)))
+            yield "    | " + "".join(style(part, dim=not index % 2, underline=bool(index % 2)) for index, part in parts)
+            excerpt_above = spot.excerpt
         if item.origin:
             yield f"    matches {printable(item.origin)}"
     if rest := spots[most:]:

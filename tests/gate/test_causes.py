@@ -50,6 +50,14 @@ def test_one_home_path_in_many_logs_is_one_error_with_one_fix_and_one_waiver_to_
     assert scan(workspace).ok
 
 
+def test_a_waiver_over_all_folders_still_covers_only_its_text(workspace):
+    for path in ("a.md", "b/c.md"):
+        workspace.write(f"docs/{path}", f"At {ORGANIZATION}.\n")
+    workspace.write("docs/d.md", f"By {AUTHOR}.\n")
+    waive(workspace, cause_waiver(causes_of(scan(workspace).findings)[1]))
+    assert [item.path for item in scan(workspace).errors] == ["d.md"]
+
+
 def test_a_username_that_also_stands_outside_the_path_stays_a_cause_of_its_own(workspace):
     workspace.write("docs/run.log", f"/home/{USERNAME}/data\nrun by {USERNAME}\n")
     assert {cause.first.rule for cause in causes_of(scan(workspace).findings)} == {

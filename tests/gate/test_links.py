@@ -2,6 +2,7 @@ import base64
 import json
 import random
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -39,6 +40,8 @@ PAGE = "https://tarn.example.edu/~ok/a"
         ("a.md", f"https://p.edu/login?url={PAGE}", {f"https://p.edu/login?url={PAGE}": 1, PAGE: 1}),
         ("a.md", "https://p.edu/?u=http%3A%2F%2Fq.edu", {"https://p.edu/?u=http%3A%2F%2Fq.edu": 1, "http://q.edu": 1}),
         ("a.jsonl", '{"a": "x\\nhttps:\\/\\/www.tarn.edu\\/b"}\n', {"https://www.tarn.edu/b": 1}),
+        ("a.jsonl", '{"a": "x\\nwww.tarn.edu\\ttarn.org/b"}\n', {"www.tarn.edu": 1, "tarn.org/b": 1}),
+        ("a.js", "load('//cdn.tarn.edu/a.js')", {"cdn.tarn.edu/a.js": 1}),
         ("a.csv", f"page,n\n{PAGE},1\n{PAGE},2\n", {PAGE: 2}),
         ("a.html", f"<html><p>{PAGE}</p><a href='{PAGE}'>here</a></html>", {PAGE: 2}),
         ("a.txt", f"see {PAGE} today".encode("utf-16"), {PAGE: 1}),
@@ -79,6 +82,17 @@ def test_a_large_table_loses_no_host_and_no_count_however_it_is_shared(tmp_path,
     assert addresses([lone]) == {"https://zz.tarn.edu/a": 1}
     assert "29001" in lone["files"][0]["location"].replace(",", "")
     assert links(tmp_path, Workers(3)) == alone
+
+
+def test_every_listed_count_is_exact_though_most_addresses_were_dropped(tmp_path):
+    rng = random.Random(3)
+    written = [f"https://h{rng.randrange(40)}.example.org/{rng.randrange(300)}" for _ in range(25_000)]
+    (tmp_path / "list.txt").write_text("".join(f"{address} {'x' * 99}\n" for address in written))
+    hosts, counts = links(tmp_path), Counter(written)
+    assert len(hosts) == 40 and all(host["addresses"] for host in hosts)
+    listed = addresses(hosts)
+    assert MOST_LISTED <= len(listed) < MOST_LISTED + 40
+    assert listed == {address: counts[address] for address in listed}
 
 
 def test_build_and_check_agree_with_and_without_the_cache_and_put_the_users_hosts_first(workspace, tmp_path):
