@@ -79,10 +79,11 @@ class LinkTally:
                     linked = hosts[host] = Linked(text.path, name, place, 0, {}, step)
                 linked.count += 1
                 written, listed = address.decode(errors="replace"), linked.addresses
-                # A host that lists many has its first within the bound, so `min` is taken of few.
-                if not bound or written <= bound or not listed or (next(iter(listed)) > bound and written <= min(listed)):
+                if not bound or written <= bound or not listed or written in listed:
                     listed[written] = listed.get(written, 0) + 1
                     new += 1
+                elif len(listed) == 1 and written < min(listed):
+                    linked.addresses = {written: 1}
             self._added[key] += new
             if self._added[key] > 4 * MOST_LISTED + len(hosts):
                 self._bounds[key], self._added[key] = _prune(hosts.values()), 0

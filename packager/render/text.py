@@ -9,7 +9,16 @@ from typer import style
 
 from packager.findings import Finding, Severity
 from packager.render.causes import Cause, Spot, causes_of
-from packager.render.common import cause_waiver, coverage_lines, links_of, marked, next_step, printable, verdict, waiver_home
+from packager.render.common import (
+    cause_waiver,
+    coverage_lines,
+    links_of,
+    marked,
+    next_step,
+    printable,
+    verdict,
+    waiver_home,
+)
 from packager.report import Report
 from packager.wording import counted
 
