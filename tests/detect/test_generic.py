@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -56,6 +57,9 @@ LEAKS = {
         "/fen/u/pvarn/x",
         "/rds/general/user/pv925/home/x",
         "/nethome/pvarn/x",
+        "/data/user/pvarn/x",
+        "cd /u/pvarn",
+        "/scratch/runs/pvarn",
         "/tarnfs/pvarn/cache",
         "/scratch/user/pellsingh/x",
         "/zhome/81/b/206091/logs",
@@ -211,6 +215,11 @@ SPANS = [
     ("library_proxy", "«https://go.openathens.net/redirector/nqu.edu?url=»https://toads.org/a"),
     ("own_citation", f"## Citation\n\n«Please cite our paper:\n\n{FENCED}»\n\n## Licence\n"),
     ("own_citation", f"Enjoy. «If you find this useful, consider citing:\n{ENTRY}\n\n{ENTRY}»\n\nThanks."),
+    ("own_citation", f"## Cite our work\n«{FENCED}\nFor the second version:\n{FENCED}»\n"),
+    ("own_citation", f"«Cite us:\n{FENCED}»\nWe also use:\n@misc{{a, author={{Ada Fenwick}}}}"),
+    ("cluster_path", "«/scratch/groups/tarnvik/pvarn»/toads"),
+    ("local_path", "«/scratch/datasets/pvarn»"),
+    ("own_citation", f"«如果有帮助,请引用我们的论文:\n{FENCED}»\n"),
     ("own_citation", f"## BibTeX\n«{FENCED}»\n"),
     ("own_citation", f"<p>Please cite us:</p><pre>«{ENTRY}»</pre>"),
     ("own_citation", "«Please cite:\n\n> Pell Varn and Quen Rell. Toads. 2025.»\n\nMore."),
@@ -226,7 +235,7 @@ SILENT = [
     "/home/user/toadbench/x /scratch/user/toadbench/fenrun /scratch/anonymous/toadbench/x /data/xxx/toadbench/x",
     "/scratch-nvme/ml-datasets/imagenet/ILSVRC/ /data/datasets/nuscenes/x /models/Qwen2.5-VL/x /root/autodl-tmp/x/",
     "ftp://ftp.toads.org/users/pvarn/a http://ns.adobe.com/xap/1.0/ https://toads.org/data/fenrun/a",
-    "/shop/user/getCart/ /api/users/pvarn/ /u/pvarn /usr/share/nfs/pvarn/ D:\\data\\toads\\a.h5",
+    "/shop/user/getCart/ /api/users/pvarn/ /usr/share/nfs/pvarn/ D:\\data\\toads\\a.h5",
     "https://proxy.golang.org/x https://www-jstor-org.translate.goog/a https://www.nature.com.edgekey.net/",
     "https://ezproxy.example.edu/login?url=https://doi.org/1 https://shop.toads.com/login?url=https://shop.toads.com/a",
     "config.ezproxy.id https://docs.openathens.net/a https://www.nqu.edu.cn/a https://toad-org.netlify.app/",
@@ -251,13 +260,21 @@ def test_a_hit_spans_what_must_go_and_no_more(rule, marked):
     assert _spans(marked.replace("«", "").replace("»", "")) == [(f"identity.{rule}", inside)]
 
 
+@pytest.mark.parametrize("marked", [marked for rule, marked in SPANS if rule.endswith("_path")])
+@pytest.mark.parametrize("placeholder", ["/home/user", "/scratch/user"])
+def test_a_placeholder_in_place_of_a_path_leaves_nothing_to_find(marked, placeholder):
+    assert _spans(re.sub("«.*»", placeholder, marked)) == []
+
+
 @pytest.mark.parametrize("text", SILENT)
 def test_placeholders_and_look_alikes_do_not_even_warn(text):
     assert _spans(text) == []
 
 
 def test_rows_are_searched_for_proxies_and_clusters():
-    row = json.dumps({"source": "https://www-jstor-org.ezp.nqu.edu/1", "image": "/fen/scratch2/pvarn/1.png"})
+    row = json.dumps(
+        {"source": "https://www-jstor-org.ezp.nqu.edu/1", "image": "/fen/scratch2/pvarn/1.png", "by": "/u/pvarn"}
+    )
     assert [rule for rule, _ in _spans(row, Kind.ROWS)] == ["identity.library_proxy", "identity.cluster_path"]
 
 
@@ -291,6 +308,9 @@ def test_rows_may_name_other_people_but_no_home_folder():
 def test_undecoded_bytes_give_paths_alone():
     assert errors(b"\x01Z/home/pvarn/x\0 pvarn@tarnvik.edu\0", NOBODY, kind=Kind.BYTES) == [
         ("identity.home_path", "/home/pvarn")
+    ]
+    assert errors(b"\x01Z/net/scratch/pvarn/x\0", NOBODY, kind=Kind.BYTES) == [
+        ("identity.cluster_path", "/net/scratch/pvarn")
     ]
 
 

@@ -8,7 +8,7 @@ identity.name:
 identity.possible_name:
   severity: warning
   cause: A short, everyday or very common part of a declared name, capitalised and alone, or as a cell in a table of who
-    did the work.
+    did the work. Also a rarer part, or an initial and a common surname, where a namesake is likely.
   example: '`We follow Li et al.`, where an author is named Li.'
   fix: Read the excerpt. If it means an author, reword it; otherwise nothing needs to change.
 identity.username:
@@ -49,12 +49,14 @@ identity.home_path:
     to `usernames`, so that it is found elsewhere too.
 identity.cluster_path:
   severity: error
-  cause: A path on a cluster's file system or a network share, with a folder or host that is no everyday word.
+  cause: A path under a cluster's scratch, user or network file system, whatever its root, or in a job script's settings,
+    with a folder or host that is no everyday word.
   example: '`/scratch/` and an account name, in a job script.'
   fix: Use a relative path or `$SCRATCH`, in the source or through `replacements` in identity.yaml.
 identity.local_path:
   severity: warning
-  cause: An absolute path under /data, /mnt, /work or the like, with a folder that is no everyday word.
+  cause: An absolute path on a data, work or project disk with a folder that is no everyday word, or on another disk
+    with one that is built like an account.
   example: '`/data/tokon/runs/` in a config.'
   fix: If the folder is named after a person or a lab, use a relative path. Reviewers cannot use the path in any case.
 identity.address:

@@ -57,7 +57,7 @@ routes: >-
   about account api assets components contact css dashboard docs download downloads en faq feed file files fonts help
   images img index js list logout main new news page pages profile search settings static styles view views
 
-# Folders inside an account. What lies below them is named after a model, a dataset or a run.
+# Folders that people make inside their account.
 work_folders: >-
   .cache .conda .local .venv anaconda anaconda3 cache checkpoints ckpt ckpts dataset datasets envs experiments hf_cache
   hf_models huggingface logs miniconda miniconda3 miniforge3 model models outputs pretrained pretrained_models results

@@ -12,18 +12,18 @@ OWN_CITATION = "identity.own_citation"
 HALF_ANONYMOUS = "identity.half_anonymous"
 
 _BLOCK_BYTES = 8000
-_REQUEST = rb"\b(?i:cit(?:e|ing))\b(?![{_(=.-]\w)|(?i:(?:following|this) (?:citation|bibtex))|\xe5\xbc\x95\xe7\x94\xa8"
+_ASKS = rb"(?:following|this) (?:citation|bibtex)|" + "引用".encode()
+_REQUEST = rb"(?i:(?<![\w\\])cit(?:e|ing)\b(?![{_(=.-]\w)|%s)" % _ASKS
 _OURS = re.compile(
     rb"(?i)\b(?:our|us|my|this (?:\w+ )?(?:work|paper|repo\w*|project|code\w*|data\w*|benchmark|software|library|"
-    rb"package|tool\w*|study|article)|if you (?:use|find)|please|kindly|consider)\b"
-    rb"|\xe8\xaf\xb7|\xe6\x88\x91\xe4\xbb\xac"
+    rb"package|tool\w*|study|article)|if you (?:use|find)|please|kindly|consider)\b" + "|请|我们".encode()
 )
 _THEIRS = re.compile(
     rb"(?i)\b(?:their|original|also (?:\w+ )?cit\w+|cite also|respective|corresponding|upstream|source|them|as well)\b"
 )
 _HEADING = (
     rb"(?i:(?:(?m:^)(?:#{1,6} |\*\*)|<h\d[^<>]{0,60}>)[^\w\n]{0,12}(?:\d\.? )?(?:\w+ (?:and|&) )?"
-    rb"(?:citation|citing(?: \w+){0,2}|(?:how to )?cite(?: us| this \w+)?|bibtex)\W{0,6}?(?:</h\d>|(?m:$)))"
+    rb"(?:citation|citing(?: \w+){0,2}|(?:how to )?cite(?: us| (?:this|our|the) \w+)?|bibtex)\W{0,6}?(?:</h\d>|(?m:$)))"
 )
 _ENTRY = re.compile(rb"@[A-Za-z]{4,14} ?\{")
 _FENCE = re.compile(rb"(?s)(```+|~~~+)[^\n]*\n.*?\1")
@@ -71,6 +71,25 @@ def _leads_to_somebody(block: bytes) -> bool:
 
 
 def _entries(section: bytes) -> tuple[int, int] | None:
+    """From the first BibTeX entry to the last of those after it that share an author with it."""
+    first = _adjoining(section)
+    if not first:
+        return None
+    start, end = first
+    authors = _authors(section[start:end])
+    while (more := _adjoining(section[end:])) and authors & _authors(section[end : end + more[1]]):
+        if _THEIRS.search(section, end, end + more[0]) or b"</" in section[end : end + more[0]]:
+            break
+        end += more[1]
+    return start, end
+
+
+def _authors(block: bytes) -> set[frozenset[bytes]]:
+    names = (name for start, end in _author_lists(block) for name in re.split(rb"\sand\s", block[start:end]))
+    return {frozenset(re.findall(rb"\w{2,}", name)) for name in names if _is_person(name)}
+
+
+def _adjoining(section: bytes) -> tuple[int, int] | None:
     """The first BibTeX entry and those right after it, with the fence around them."""
     first = entry = _ENTRY.search(section, 0, 1200)
     if not first:
@@ -152,8 +171,7 @@ def _in_list(found: re.Match[bytes], seen: Sighting) -> str:
 
 def citation_patterns() -> Iterator[Pattern]:
     prose = frozenset({Kind.PROSE})
-    asks = rb"[ \n]cit(?:e|ing)\b|(?:following|this) (?:citation|bibtex)|\xe5\xbc\x95\xe7\x94\xa8"
-    yield Pattern(asks, _REQUEST, _request, prose, reach=20)
+    yield Pattern(rb"\bcit(?:e|ing)\b|" + _ASKS, _REQUEST, _request, prose, reach=20)
     yield Pattern(rb"citation|citing|cite\b|bibtex", _HEADING, _heading, prose, reach=100)
     yield Pattern(rb"author\s*=\s*[{\"]", rb"(?i:\bauthor)\s*=\s*(?=[{\"])", _in_bibtex, prose)
     blank = rb"(?i:anonym)[\w ()]*"

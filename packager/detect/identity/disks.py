@@ -32,6 +32,9 @@ _DISK = re.compile(
     rb".*(?:data|disk|raid|storage|ssd|hdd|nvme).*|(?:mnt|work|proj|share|vol|nas|pool|tank|group|store|media|export"
     rb"|checkpoint|space|local|labs?|research|fs|net|srv|global|n)(?:s|d|e?cts?|umes?|space|area|dir)?(?:[\d_.-].*)?"
 )
+_DOWNLOADS = re.compile(rb"(?i)(?:datasets?|models?|pretrained|weights|huggingface|hf_cache|envs|packages)\Z")
+"""What lies in these has other people's names for it."""
+_GROUPS = (b"group", b"groups", b"labs")
 _JOB_SETTING = re.compile(rb"(?m:^)#(?:SBATCH|PBS|BSUB|\$) [^\n]*\Z")
 _NUMBERED = re.compile(rb"[0-9a-f-]{8,}|[\d_.-]+")
 _DEPTH = 5
@@ -53,15 +56,15 @@ def _account(folders: Sequence[bytes], start: int) -> int | None:
     for index in range(start, min(len(folders), start + _DEPTH + 1)):
         folder = folders[index]
         in_roster = bool(_PEOPLE.fullmatch(folders[index - 1]))
-        if owner is None and is_stand_in(folder) and (folder != b"user" or index == 1):
-            # Some sites keep their accounts in a folder named `user`.
+        if owner is None and is_stand_in(folder) and (folder != b"user" or folders[:index] == [b"scratch"]):
+            # `/scratch/user` is a placeholder, and yet some sites keep their accounts there.
             return next((at for at in range(index + 1, len(folders))[:1] if reads_as_account(folders[at])), None)
         if owner is None or in_roster:
             is_number = folder.isdigit() and len(folder) > 5 and _PEOPLE.fullmatch(folders[0])
             is_name = in_roster and words.is_common_given_name(folder.lower()) and not is_placeholder(folder)
             if is_number or is_name or (_is_particular(folder) and not _is_storage(folder)):
                 owner = index
-        elif is_member(folders[owner], folder):
+        elif is_member(folders[owner], folder) or (folders[index - 2] in _GROUPS and may_be_account(folder)):
             owner = index
         elif index > owner + 1 or _is_work(folder):
             break
@@ -96,13 +99,12 @@ def _rule(above: Sequence[bytes], account: bytes, *, has_more: bool, in_job_sett
     is_sure, is_handle = reads_as_account(account), has_more and may_be_account(account)
     on_cluster = in_job_setting or any(_CLUSTER.fullmatch(folder.lower()) for folder in above)
     on_disk = any(_DISK.fullmatch(folder.lower()) for folder in above)
-    if any(map(_is_work, above[1:])) and not is_sure:
-        # Models, datasets and runs have particular names too.
-        return LOCAL if on_cluster and is_handle else ""
+    if any(map(_DOWNLOADS.search, above[1:])) and not is_sure:
+        return LOCAL if on_cluster and not account.isupper() and may_be_account(account.lower()) else ""
     if on_cluster:
         return CLUSTER
     if any(map(_PEOPLE.fullmatch, above)):
-        # `/shop/user/getCart` is a web site's route, and `/u/name` a forum's.
+        # `/shop/user/getCart` is a web site's route.
         if on_disk or above[0] == b"users" or (has_more and (b"u" in above or not is_ordinary(above[0]))):
             return CLUSTER
         return LOCAL if has_more and (is_sure or is_handle) else ""
@@ -116,6 +118,8 @@ def _shared_disk(found: re.Match[bytes], seen: Sighting) -> str:
     path = found[0].rstrip(b".")
     if has_home(path):
         return ""
+    if path.startswith(b"/u/") and seen.text.kind is not Kind.ROWS:
+        path += b"/"  # Only in rows is it more often a forum's user.
     rule, size = _reading(path, bool(_JOB_SETTING.search(seen.before(40))))
     seen.end = seen.start + size
     return "" if rule == LOCAL and seen.text.kind in (Kind.ROWS, Kind.BYTES) else rule
@@ -150,9 +154,9 @@ def disk_patterns() -> Iterator[Pattern]:
     marked = rb"[\w.-]*(?:%s|cluster|fsx|afs|hpc|home)[\w.-]*|users?|u|people" % _FILE_SYSTEMS
     in_rows = opening + rb"(?:[\w.-]+/){0,3}(?:%s)/" % marked
     yield Pattern(b"(?-i)" + in_rows, path, _shared_disk, frozenset({Kind.ROWS}), reach=96)
-    in_bytes = rb"/(?:[a-z]{0,6}scratch|gpfs|lustre)[\w.-]{0,12}(?:/[\w.-]{1,40}){1,8}"
+    in_bytes = rb"(?:/[\w.-]{1,20}){0,2}/(?:[a-z]{0,6}scratch|gpfs|lustre)[\w.-]{0,12}(?:/[\w.-]{1,40}){1,8}"
     anchor = rb"(?-i)/(?:[a-z]*scratch|gpfs|lustre)[\w.-]*/"
-    yield Pattern(anchor, in_bytes, _shared_disk, frozenset({Kind.BYTES}), reach=28)
+    yield Pattern(anchor, in_bytes, _shared_disk, frozenset({Kind.BYTES}), reach=72)
     drive = rb"(?<![\w%])[C-Zc-z]:(?:[\\/]{1,2}[\w.-]{2,40}){1,2}(?=[\\/])"
     yield Pattern(rb"""(?:^|[\s"'=])[c-z]:[\\/]+\w""", drive, _drive, reach=8)
     share = rb"(\\\\?)\1(?P<who>[A-Za-z][A-Za-z0-9.-]{4,60})\1[A-Za-z][\w$-]{2,}(?=\1)"
