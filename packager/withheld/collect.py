@@ -26,7 +26,7 @@ from packager.withheld.index import build_store, is_sound, settled
 from packager.withheld.inventory import Absence
 from packager.withheld.reading import TraceResult, is_regular, unread
 from packager.withheld.rows import RowReader
-from packager.withheld.ruled_rows import read_ruled, trace_ruled
+from packager.withheld.ruled_rows import has_own_shard, read_ruled, trace_ruled
 from packager.workers import Workers
 
 Batch = Sequence[PlannedFile]
@@ -101,7 +101,9 @@ def _traced(
     """For each batch, the result of each of its parts, with the part's first path."""
     task = _Collector(CompiledRules(inputs.project), work.folder, scrubbed)
     done: list[list[tuple[str, TraceResult]]] = [[] for _ in batches]
-    ruled = trace_ruled(task.rules, [batch[0] for batch in batches if _is_ruled(batch[0])], work.folder, workers, scan)
+    ruled = trace_ruled(
+        task.rules, [batch[0] for batch in batches if has_own_shard(batch[0])], work.folder, workers, scan
+    )
     waiting = []
     for own, batch in zip(done, batches, strict=True):
         if result := ruled.get(batch[0]):
@@ -133,14 +135,9 @@ def _size(batch: Batch) -> int:
     return sum(entry.size for entry in batch)
 
 
-def _is_ruled(entry: PlannedFile) -> bool:
-    """A table that loses only some rows or columns."""
-    return not entry.assets and table_format(entry.path) is not None
-
-
 def _batches(files: Sequence[PlannedFile]) -> Iterator[Batch]:
-    yield from ([entry] for entry in files if _is_ruled(entry))
-    files = [entry for entry in files if not _is_ruled(entry)]
+    yield from ([entry] for entry in files if has_own_shard(entry))
+    files = [entry for entry in files if not has_own_shard(entry)]
     yield from ([entry] for entry in sorted((e for e in files if e.size >= _BATCH_BYTES), key=lambda e: -e.size))
     batch: list[PlannedFile] = []
     size = 0

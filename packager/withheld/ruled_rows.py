@@ -13,13 +13,12 @@ from packager import formats
 from packager.detect.restricted.store import TYPES, Column
 from packager.detect.restricted.words import as_bytes
 from packager.formats.text import holds_files
-from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
 from packager.stage.row_filter import CompiledRules, RowFilter, removed_columns, removing_assets
 from packager.stage.rule_inputs import rule_inputs
 from packager.stage.scan import Filtering, Follower, SharedScan, held_still
-from packager.tables import WHOLE, Block, Span, Table
+from packager.tables import WHOLE, Block, Span, Table, table_format
 from packager.tables.columns import leaves
 from packager.tables.scan import scan_table
 from packager.withheld.fingerprints import move_onto
@@ -27,7 +26,14 @@ from packager.withheld.reading import TraceResult
 from packager.withheld.rows import RowReader
 from packager.workers import Workers
 
+OWN_SHARD_BYTES = 1 << 18
+"""Below this a shard costs more than a second reading, so small tables are traced together."""
 _SMALLEST_EMBEDDED = 64
+
+
+def has_own_shard(entry: PlannedFile) -> bool:
+    """Whether it is a table that loses only some rows or columns, and is traced as it is filtered."""
+    return not entry.assets and entry.size >= OWN_SHARD_BYTES and table_format(entry.path) is not None
 
 
 class _RuledRows(Follower):
@@ -120,7 +126,7 @@ class _WithoutFiles(_RuledRows):
 def _follower(
     rules: CompiledRules, work: Path, entry: PlannedFile, table: Table, span: Span, row_filter: RowFilter
 ) -> Follower | None:
-    if entry.assets or table.binary_columns or keeper_of(entry.file, entry.size):
+    if table.binary_columns or not has_own_shard(entry):
         return None
     return _WithoutFiles(RowReader(rules, work), entry, table, span, row_filter)
 

@@ -10,6 +10,7 @@ import pytest
 from packager import api
 from packager.describe.profile import profile_tables
 from packager.tables.registry import FORMATS, table_format
+from packager.withheld import ruled_rows
 from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.tables.saving import AWKWARD, SAVERS, delimited, lines, parquet
@@ -63,7 +64,9 @@ def test_every_format_has_a_saved_form():
 
 
 @pytest.mark.parametrize("seed", range(len(SPELLINGS)))
-def test_all_four_see_the_same_cells(workspace, seed):
+def test_all_four_see_the_same_cells(workspace, monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr(ruled_rows, "OWN_SHARD_BYTES", 0)
     tag, rows = generated(seed)
     # Each table has tags of its own, so that none can stand in for another.
     tables = {name: [row | {tag: f"{number + 10}{row[tag]}"} for row in rows] for number, name in enumerate(FORMS)}

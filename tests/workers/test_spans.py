@@ -1,5 +1,6 @@
 """A table that is profiled or traced in spans gives what it gives in one piece."""
 
+import base64
 import random
 from dataclasses import replace
 
@@ -16,9 +17,15 @@ from packager.tables.jsonrows import JsonLines
 from packager.withheld import ruled_rows, shared_scan, trace
 from packager.workers import Workers
 from tests.tables.saving import parquet
-from tests.withheld.clinic import found_in, jsonl, part, row, traced, withhold_rows
+from tests.withheld import clinic
+from tests.withheld.clinic import encoded, found_in, jsonl, part, row, traced, withhold_rows
 
 ODD_VALUES = [None, 2**70, -5, 10**6, 0.3, 2.0, float("nan"), True, [], [None], {"a": 1}, {"b": [2]}, "é x"]
+
+
+@pytest.fixture(autouse=True)
+def small_tables_count_as_large(monkeypatch):
+    monkeypatch.setattr(ruled_rows, "OWN_SHARD_BYTES", 0)
 
 
 def profile(workspace, path="rows.jsonl"):
@@ -48,6 +55,14 @@ def test_a_profile(workspace, monkeypatch, seed):
     assert replace(shared, settled_bytes=0) == replace(whole, settled_bytes=0)
     last_news = max(number for column in whole.columns for inner in column.walk() for number in inner.shapes.values())
     assert shared.settled_bytes >= len(jsonl(rows[:last_news]))
+
+
+def test_a_picture_encoded_in_a_later_span_keeps_its_row(workspace, monkeypatch):
+    monkeypatch.setattr(scan, "SPAN_BYTES", 3000)
+    picture = encoded(clinic.scan(1, 64))
+    withhold_rows(workspace, [*map(row, range(30)), row(30, image=base64.b64encode(picture).decode())])
+    origins = {item.origin for item in found_in(workspace, {"figure.png": picture})}
+    assert origins and all(origin.startswith("data/rows.jsonl, row 31") for origin in origins)
 
 
 def test_a_fault_keeps_its_line(workspace, monkeypatch):
