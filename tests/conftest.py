@@ -1,3 +1,8 @@
+import contextlib
+import os
+import subprocess
+import sys
+
 import pytest
 
 from tests.support import Workspace
@@ -11,3 +16,38 @@ def workspace(tmp_path):
 def pytest_make_parametrize_id(val, argname):
     """Bytes may hold a clock time, as gzip's do, and each test process must collect the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="skip each test at the point where it would start Python")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_tier(request):
+    """A new interpreter, such as a worker, imports everything again. That is where the suite's time goes."""
+    start = subprocess.Popen.__init__
+
+    def start_or_skip(self, args, *others, **options):
+        if args[0] == sys.executable:
+            pytest.skip("starts Python, and the run is --quick")
+        start(self, args, *others, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("quick"):
+            patch.setattr(subprocess.Popen, "__init__", start_or_skip)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def special_files(tmp_path_factory):
+    """Skips a test at the point where it makes a kind of file that this system has not."""
+    link = tmp_path_factory.mktemp("probe") / "link"
+    with contextlib.suppress(OSError):
+        link.symlink_to("target")
+    with pytest.MonkeyPatch.context() as patch:
+        if not link.is_symlink():
+            reason = "Wine makes no symbolic links, and Windows does only with a privilege"
+            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip(reason))
+        if not hasattr(os, "mkfifo"):
+            patch.setattr(os, "mkfifo", lambda *_: pytest.skip("Windows has no pipes in folders"), raising=False)
+        yield

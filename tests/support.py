@@ -1,12 +1,16 @@
 """A small valid project to start each test from. Every name and row in it is invented."""
 
+import ctypes
 import hashlib
+import os
 from pathlib import Path
 
 import yaml
 
 from packager.plan import make_plan
 from packager.registry.load import load_project
+
+ON_WINE = os.name == "nt" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
 
 AUTHOR = "Maren Oskvärd"
 USERNAME = "moskvard3"

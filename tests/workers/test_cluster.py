@@ -11,8 +11,11 @@ from packager.options import Options
 from packager.pipeline import build_bundle
 from packager.workers.cluster import ClusterWorkers
 from tests.gate.test_build import ROWS, restricted_workspace
-from tests.support import USERNAME, digests, rules
+from tests.support import ON_WINE, USERNAME, digests, rules
 from tests.workers.test_pool import run
+
+pytestmark = pytest.mark.skipif(ON_WINE, reason="Dask waits for ever for the clock to tick as coarsely as on Windows")
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +39,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed_midway(cluste
 
     def kill_one(label, done, total):
         if label == "Scanning" and victims:
-            os.kill(victims.pop(), signal.SIGKILL)
+            os.kill(victims.pop(), KILL)
 
     options = Options(scheduler=cluster.scheduler_address, cache=False, progress=kill_one)
     remote = build_bundle(workspace.root, tmp_path / "remote", options)
@@ -62,7 +65,7 @@ def test_work_in_flight_on_a_killed_worker_is_done_again(cluster):
 
     def kill_one(label, done, total):
         if done and victims:
-            os.kill(victims.pop(), signal.SIGKILL)
+            os.kill(victims.pop(), KILL)
 
     with ClusterWorkers(cluster.scheduler_address, 60, kill_one) as workers:
         results = run(workers, [*range(20), "crash"], lost=lambda item, cause: (item, cause))
