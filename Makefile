@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: bundle test lint docs bench fuzz constraints
+.PHONY: bundle test quick windows lint docs bench fuzz constraints
 
 # Whoever installs this commit gets its scripts, so later versions must know them.
 bundle: .venv/installed
@@ -11,6 +11,14 @@ bundle: .venv/installed
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# For use between edits: leaves out whatever starts another Python.
+quick: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --quick $(TESTS)
+
+# The tests on Windows CPython, under Wine. `make windows TESTS=tests/gate` runs some.
+windows:
+	.ci/windows $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

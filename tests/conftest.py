@@ -38,6 +38,12 @@ def quick_tier(request):
         yield
 
 
+def skip_link(target, link, *others, **options):
+    # pytest itself links to each newest temporary folder, and does without.
+    if not str(link).endswith("current"):
+        pytest.skip("Wine makes no symbolic links, and Windows does only with a privilege")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def special_files(tmp_path_factory):
     """Skips a test at the point where it makes a kind of file that this system has not."""
@@ -46,8 +52,7 @@ def special_files(tmp_path_factory):
         link.symlink_to("target")
     with pytest.MonkeyPatch.context() as patch:
         if not link.is_symlink():
-            reason = "Wine makes no symbolic links, and Windows does only with a privilege"
-            patch.setattr(os, "symlink", lambda *_, **__: pytest.skip(reason))
+            patch.setattr(os, "symlink", skip_link)
         if not hasattr(os, "mkfifo"):
             patch.setattr(os, "mkfifo", lambda *_: pytest.skip("Windows has no pipes in folders"), raising=False)
         yield

@@ -1,15 +1,20 @@
 """Installed outside the checkout, the command finds its templates and data, and builds a bundle."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import packager
 
@@ -64,3 +69,19 @@ def test_an_installed_copy_builds_a_bundle(source, repository, workspace, tmp_pa
     assert run(python, "-c", "import packager; print(packager.__file__)", cwd=tmp_path).startswith(str(site))
     run(shutil.which("packager", path=scripts), "build", cwd=workspace.root)
     assert packager.verify(workspace.bundle).ok
+
+
+def test_every_package_that_we_import_is_declared_with_both_bounds_and_its_pin_lies_between():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    declared = map(Requirement, (*project["dependencies"], *extras["ocr"], *extras["dask"]))
+    bounds = {canonicalize_name(entry.name): entry.specifier for entry in declared}
+    pins = (line.split("==") for line in (ROOT / "constraints.txt").read_text("utf-8").splitlines())
+    pinned = {canonicalize_name(name): version for name, version in pins}
+    for name, specifier in bounds.items():
+        assert {bound.operator for bound in specifier} == {">=", "<"}, name
+        assert pinned[name] in specifier, name
+    sources = "\n".join(file.read_text("utf-8") for file in (ROOT / "packager").rglob("*.py"))
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", sources)) - {"packager"}
+    providers = {module: set(map(canonicalize_name, names)) for module, names in packages_distributions().items()}
+    assert [module for module in imported & providers.keys() if not providers[module] & bounds.keys()] == []
