@@ -19,7 +19,18 @@ def pytest_make_parametrize_id(val, argname):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="skip each test at the point where it would start Python")
+    parser.addoption("--quick", action="store_true", help="one case of each test, and none that starts another Python")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        first = {}
+        for item in items:
+            if not item.get_closest_marker("hypothesis"):
+                first.setdefault((item.path, item.originalname), item)
+        kept = set(first.values())
+        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = first.values()
 
 
 @pytest.fixture(scope="session", autouse=True)
