@@ -1,10 +1,8 @@
 """The gate's part: holds a finished bundle against the registries, the lock and the private rows."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from packager import layout
 from packager.benchmark import paths
@@ -23,18 +21,16 @@ from packager.benchmark.lock import (
     results_digest,
     shipped_changes,
 )
-from packager.benchmark.scripts import check_claims, contract_files, score_contract
+from packager.benchmark.scripts import Json, check_claims, contract_files, score_contract
 from packager.benchmark.suite import Suite
 from packager.benchmark.versions import Hashes, closest_hashes, own_hashes
-from packager.core.hashing import file_digest
+from packager.core.hashing import digest, file_digest
 from packager.findings import Finding, finding
 from packager.patterns import excluding, including
 from packager.registry.contract import Contract
 from packager.registry.project import Project
 from packager.wording import counted
 from packager.workers import Workers
-
-Json = dict[str, Any]
 
 
 def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:
@@ -112,7 +108,7 @@ def _adopt_frozen(suite: Suite, frozen: Lock, root: Path) -> Iterator[Finding]:
 def _derived_changes(suite: Suite, frozen: Lock) -> Iterator[Finding]:
     message = "The registries now give other counts or results than those that were frozen."
     for file in suite.counts():
-        if hashlib.sha256(file.data).hexdigest() != frozen.derived.get(file.path):
+        if digest([file.data]) != frozen.derived.get(file.path):
             yield finding("contract.changed", file.path, message)
     if suite.measured and results_digest(suite.measured) != frozen.results:
         yield finding("contract.changed", _results_path(suite), message)

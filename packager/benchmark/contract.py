@@ -9,14 +9,12 @@ from msgspec.structs import asdict, fields
 
 from packager.benchmark import paths
 from packager.benchmark.inputs import prediction_patterns, systems_of, withholding_assets
-from packager.benchmark.scripts import CLAIMS_SCRIPT, contract_files
+from packager.benchmark.scripts import CLAIMS_SCRIPT, Json, contract_files
 from packager.benchmark.versions import Hashes
 from packager.findings import Finding
 from packager.registry.contract import Contract, Evaluation, unknown
 from packager.registry.metrics import KINDS, Metric, fields_of, parameters_of
 from packager.registry.project import Project
-
-Json = dict[str, Any]
 
 
 def sealed(document: Json) -> Json:

@@ -2,16 +2,13 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from packager.benchmark import paths
 from packager.benchmark.contract import public_claims
-from packager.benchmark.scripts import CLAIMS_SCRIPT, check_claims, contract_files
+from packager.benchmark.scripts import CLAIMS_SCRIPT, Json, check_claims, contract_files
 from packager.benchmark.suite import Suite
 from packager.core.markdown import code, line, paragraphs
 from packager.wording import counted, listed
-
-Json = dict[str, Any]
 
 _HANDLING = {"error": "is an error", "wrong": "gets the worst score", "skip": "is left out"}
 

@@ -18,6 +18,7 @@ from packager.benchmark.inputs import (
     target_patterns,
 )
 from packager.benchmark.scripts import (
+    Json,
     contract_bootstrap,
     contract_files,
     contract_metrics,
@@ -29,7 +30,6 @@ from packager.registry.contract import Contract
 from packager.registry.project import Project
 from packager.workers import Workers
 
-Json = dict[str, Any]
 Outcome = tuple[Any, ...]
 
 # Continuous scores are summed as integers, in steps of 1e-12, so that no sum depends on its order.

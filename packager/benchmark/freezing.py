@@ -1,6 +1,5 @@
 """`packager freeze`."""
 
-import hashlib
 import json
 
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from packager.benchmark.lock import (
     write_lock,
 )
 from packager.benchmark.suite import Suite
+from packager.core.hashing import digest
 from packager.findings import has_errors, refusal
 from packager.gate.waivers import waived
 from packager.registry.project import Project
@@ -40,7 +40,7 @@ def freeze_contract(project: Project, workers: Workers) -> Report:
     findings = waived(suite.findings, [(project.policy.waivers, project.places["policy"])], idle=("",))
     if has_errors(findings):
         return Report(findings, notes=("Nothing was frozen.",))
-    derived = {file.path: hashlib.sha256(file.data).hexdigest() for file in suite.counts()}
+    derived = {file.path: digest([file.data]) for file in suite.counts()}
     figures = results_digest(suite.measured)
     verbatim = verbatim_inputs(project, suite.inputs)
     write_lock(project, replace(now, derived=derived, results=figures, verbatim=verbatim))

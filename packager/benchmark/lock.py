@@ -1,29 +1,26 @@
 """registries/contract.lock: the digests that `packager freeze` recorded. It names private files, and never ships."""
 
-import hashlib
 import json
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 
 from packager.benchmark import paths
 from packager.benchmark.differences import first_difference
 from packager.benchmark.inputs import Inputs, normal, source_file, target_patterns
-from packager.benchmark.scripts import contract_files
+from packager.benchmark.scripts import Json, contract_files
 from packager.benchmark.versions import VERSION, version_of
-from packager.core.hashing import file_digest
+from packager.core.hashing import digest, file_digest
 from packager.findings import Finding, finding, refusal
 from packager.plan import make_plan
 from packager.plan.types import Action
 from packager.registry.project import Project
 from packager.stage.repair import repair
-
-Json = dict[str, Any]
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -89,7 +86,7 @@ def read_lock(project: Project) -> Lock | None:
 def frozen_document(frozen: Lock, path: str, file: Path) -> Json | None:
     """What `file` holds, if it is the derived file that was frozen for `path`."""
     data = file.read_bytes() if file.is_file() else b""
-    return dict(json.loads(data)) if hashlib.sha256(data).hexdigest() == frozen.derived.get(path) else None
+    return dict(json.loads(data)) if digest([data]) == frozen.derived.get(path) else None
 
 
 def results_digest(results: list[Json] | None) -> str:
@@ -133,8 +130,8 @@ def changes(project: Project, frozen: Lock, now: Lock) -> Iterator[Finding]:
         message = f"The contract was frozen with {then}, and this packager has version {now.evaluator}."
         remedy = "Run `packager freeze`, which says whether any result changes, or go back to the earlier packager."
         yield finding("contract.changed", paths.LOCK, message, remedy=remedy)
-    for path, digest in now.inputs.items():
-        if frozen.inputs.get(path) != digest:
+    for path, sha256 in now.inputs.items():
+        if frozen.inputs.get(path) != sha256:
             how = "changed" if path in frozen.inputs else "was added"
             yield finding("contract.changed", path, f"This input {how} after the contract was frozen.")
     for path in sorted(frozen.inputs.keys() - now.inputs.keys()):
@@ -149,12 +146,12 @@ def lost_inputs(project: Project, frozen: Lock, now: Lock) -> list[str]:
 def shipped_changes(project: Project, frozen: Lock, now: Lock, root: Path) -> Iterator[Finding]:
     """Frozen inputs whose copies in the bundle are not the frozen bytes."""
     for path in frozen.verbatim:
-        copy, digest = root / path, frozen.inputs.get(path)
+        copy, sha256 = root / path, frozen.inputs.get(path)
         if not copy.is_file():
             yield finding("contract.changed", path, "This input shipped when it was frozen, and the bundle lacks it.")
-        elif file_digest(copy) not in (digest, now.inputs.get(path)):
+        elif file_digest(copy) not in (sha256, now.inputs.get(path)):
             location, message = "", "The bundle's copy is not the file that was frozen."
-            if now.inputs.get(path) == digest:
+            if now.inputs.get(path) == sha256:
                 location, detail = first_difference(path, source_file(project, path).read_bytes(), copy.read_bytes())
                 message = f"{message} {detail}"
             yield finding("contract.mismatch", path, message, location=location)

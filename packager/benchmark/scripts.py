@@ -6,14 +6,16 @@ A bundle's copy of them is only ever hashed and compared; it is never run.
 import importlib.util
 import sys
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from packager.templating import template_folder
 
 __all__ = [
-    "CLAIMS_SCRIPT", "SCRIPTS", "check_claims", "contract_bootstrap", "contract_files", "contract_metrics",
+    "CLAIMS_SCRIPT", "SCRIPTS", "Json", "check_claims", "contract_bootstrap", "contract_files", "contract_metrics",
     "contract_rows", "recompute_bootstrap", "score_contract",
 ]  # fmt: skip
+
+Json = dict[str, Any]
 
 CLAIMS_SCRIPT = "check_claims.py"
 # In the order in which they import each other.

@@ -15,7 +15,7 @@ from packager.benchmark.branches import branch_registry
 from packager.benchmark.contract import public_claims, public_contract, reference_faults, sealed
 from packager.benchmark.evidence import measure_results
 from packager.benchmark.inputs import Inputs, Unusable, find_inputs
-from packager.benchmark.scripts import SCRIPTS, contract_bootstrap
+from packager.benchmark.scripts import SCRIPTS, Json, contract_bootstrap
 from packager.benchmark.splits import measure_splits, split_registry
 from packager.benchmark.versions import Hashes, own_hashes
 from packager.describe.generated import Generated
@@ -23,8 +23,6 @@ from packager.findings import Finding, Refusal
 from packager.registry.project import Project
 from packager.templating import reviewer_script
 from packager.workers import Workers
-
-Json = dict[str, Any]
 
 _TABLES = {
     "results": "Each system's results, with intervals and ranks",

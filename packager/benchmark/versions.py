@@ -3,13 +3,13 @@
 The version stands for what the evaluator computes, and golden vectors hold it. The scripts' bytes may change under it.
 """
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from packager.benchmark.scripts import SCRIPTS
+from packager.core.hashing import digest
 from packager.templating import reviewer_script
 
 VERSION = 1
@@ -30,7 +30,7 @@ def releases() -> list[Release]:
 
 
 def own_hashes() -> dict[str, str]:
-    return {f"scripts/{name}": hashlib.sha256(reviewer_script(name)).hexdigest() for name in SCRIPTS}
+    return {f"scripts/{name}": digest([reviewer_script(name)]) for name in SCRIPTS}
 
 
 def version_of(scripts: Hashes) -> int | None:

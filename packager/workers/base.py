@@ -44,16 +44,15 @@ class Workers:
         """
         if not items:
             return
-
-        def counted(item: Item, cause: str) -> Result:
-            assert lost
-            self.losses += 1
-            return lost(item, cause)
-
         sizes = [size(item) for item in items]
         done, total = 0, sum(sizes)
         self._show(label, done, total)
-        for result, weight in zip(self._run(task, items, sizes, lost and counted), sizes, strict=True):
+        for item, weight, result in zip(items, sizes, self._run(task, items, sizes, lost is not None), strict=True):
+            if isinstance(result, WorkerLost):
+                if lost is None:
+                    raise result
+                self.losses += 1
+                result = lost(item, str(result))
             done += weight
             self._show(label, done, total)
             yield result
@@ -90,12 +89,8 @@ class Workers:
             self.progress(label, done, total)
 
     def _run(
-        self,
-        task: Callable[[Item], Result],
-        items: Sequence[Item],
-        sizes: Sequence[int],
-        lost: Callable[[Item, str], Result] | None,
-    ) -> Iterator[Result]:
+        self, task: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], may_crash: bool
+    ) -> Iterator[Result | WorkerLost]:
         return map(task, items)
 
     def close(self) -> None:

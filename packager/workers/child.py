@@ -13,17 +13,9 @@ from typing import IO
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
-    stream.write(len(message).to_bytes(8))
-    stream.write(message)
+    """Pickled once more, so that a message that cannot be loaded leaves the stream at the next one."""
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
-
-
-def receive(stream: IO[bytes]) -> bytes:
-    header = stream.read(8)
-    message = stream.read(int.from_bytes(header))
-    if len(header) < 8 or len(message) < int.from_bytes(header):
-        raise EOFError
-    return message
 
 
 def serve(warm_up: str) -> None:
@@ -57,7 +49,7 @@ def _listen(inbox: IO[bytes], orders: "queue.SimpleQueue[bytes]") -> None:
     """Ends the process with its parent, even in the middle of a task."""
     try:
         while True:
-            orders.put(receive(inbox))
+            orders.put(pickle.load(inbox))
     finally:
         os._exit(0)
 

@@ -43,44 +43,37 @@ class ClusterWorkers(Workers):
         super().__init__(max(1, sum(self._client.nthreads().values())), progress)
 
     def _run(
-        self,
-        task: Callable[[Item], Result],
-        items: Sequence[Item],
-        sizes: Sequence[int],
-        lost: Callable[[Item, str], Result] | None,
-    ) -> Iterator[Result]:
+        self, task: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], may_crash: bool
+    ) -> Iterator[Result | WorkerLost]:
         # A task that returns its argument, and not `scatter`, so that it is made again if its worker dies.
         shared = self._client.submit(bytes, pickle.dumps(task, pickle.HIGHEST_PROTOCOL), pure=False)
-        running: deque[tuple[Item, Any]] = deque()
+        running: deque[Any] = deque()
         try:
             for item, size in zip(items, sizes, strict=True):
                 order = pickle.dumps((__version__, os.getcwd(), item, time_limit(self._seconds, size)))  # noqa: PTH109
-                running.append((item, self._client.submit(_carry_out, shared, order, pure=False)))
+                running.append(self._client.submit(_carry_out, shared, order, pure=False))
                 if len(running) >= _AHEAD * self.jobs:
-                    yield self._result(*running.popleft(), lost)
+                    yield self._result(running.popleft())
             while running:
-                yield self._result(*running.popleft(), lost)
+                yield self._result(running.popleft())
         finally:
-            self._client.cancel([future for _, future in running])
+            self._client.cancel(list(running))
 
-    def _result(self, item: Item, future: Any, lost: Callable[[Item, str], Result] | None) -> Result:
+    def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
         while True:
             try:
-                result: Result = future.result(timeout=_NO_WORKER_SECONDS)
+                return future.result(timeout=_NO_WORKER_SECONDS)
             except TimeoutError:
                 self._require_a_worker()
             except FutureCancelledError:
                 raise WorkerLost("was cut off with its scheduler") from None
-            except (WorkerLost, KilledWorker) as error:
-                cause = str(error) if isinstance(error, WorkerLost) else "took its Dask worker down, several times"
-                if lost is None:
-                    raise WorkerLost(cause) from None
-                return lost(item, cause)
-            else:
-                return result
+            except KilledWorker:
+                return WorkerLost("took its Dask worker down, several times")
+            except WorkerLost as error:
+                return error
 
     def _require_a_worker(self) -> None:
         try:

@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Any
 
 from packager.workers.base import Item, Progress, Result, WorkerLost, Workers
-from packager.workers.child import receive, send
+from packager.workers.child import send
 
 # Below this, starting a process costs more than it saves.
 _BYTES_FOR_A_PROCESS = 4 * 10**6
@@ -57,8 +57,8 @@ class Process:
         timer.start()
         try:
             send(self.child.stdin, order)
-            succeeded, value = pickle.loads(receive(self.child.stdout))
-        except (EOFError, OSError, ValueError):
+            succeeded, value = pickle.loads(pickle.load(self.child.stdout))
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.stop()
             crashed = f"crashed (exit status {self.child.returncode})"
             raise WorkerLost(f"gave no answer in {seconds:.0f} seconds" if self.timed_out else crashed) from None
@@ -110,26 +110,21 @@ class ProcessWorkers(Workers):
             self._idle.put(None)
 
     def _run(
-        self,
-        task: Callable[[Item], Result],
-        items: Sequence[Item],
-        sizes: Sequence[int],
-        lost: Callable[[Item, str], Result] | None,
-    ) -> Iterator[Result]:
+        self, task: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], may_crash: bool
+    ) -> Iterator[Result | WorkerLost]:
         worth = (sum(sizes) + len(items) * _ITEM_WORTH_BYTES) // _BYTES_FOR_A_PROCESS
-        if not worth and lost is None:
+        if not worth and not may_crash:
             yield from map(task, items)
             return
         pickled = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
 
-        def run(item: Item, size: int) -> Result:
+        def run(item: Item, size: int) -> Any:
             try:
-                result: Result = self._call(pickled, item, time_limit(self._seconds, size))
+                return self._call(pickled, item, time_limit(self._seconds, size))
             except WorkerLost as error:
-                if lost is None or self._closed:
+                if self._closed:
                     raise
-                return lost(item, str(error))
-            return result
+                return error
 
         threads = ThreadPoolExecutor(min(self.jobs, worth + 1))
         try:
