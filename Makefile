@@ -12,7 +12,7 @@ bundle: .venv/installed
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-# For use between edits: leaves out whatever starts another Python.
+# For use between edits. tests/conftest.py says what it leaves out.
 quick: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --quick $(TESTS)
 

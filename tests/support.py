@@ -3,8 +3,10 @@
 import ctypes
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
+import pytest
 import yaml
 
 from packager.plan import make_plan
@@ -95,6 +97,11 @@ class Workspace:
     @property
     def bundle(self):
         return self.root / "release" / "pebble-count"
+
+
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
 
 
 def digests(folder):

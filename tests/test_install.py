@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import packager
+from tests.support import require
 
 ROOT = Path(__file__).parent.parent
 
@@ -30,6 +31,7 @@ def run(*command, **options):
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """The working tree as a git repository of its own, with the litter that a checkout gathers."""
+    require("git")
     root = tmp_path_factory.mktemp("repository")
     for name in ("packager", "templates", "registries"):
         shutil.copytree(ROOT / name, root / name)

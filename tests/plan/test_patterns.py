@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from packager.patterns import excluding, including, literal, matches, matches_anchored, pattern_problem
+from tests.support import require
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,7 @@ def test_patterns_that_would_silently_miss_are_named(pattern):
 
 
 def test_exclude_agrees_with_git(tmp_path):
+    require("git")
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     paths = [f"{folder}{name}" for folder in ("", "a/", "a/b/", "b/", "b/a/") for name in ("x.md", "y.log")]
     for path in paths:
