@@ -14,7 +14,7 @@ from packager.options import Options
 from packager.plan import make_plan
 from packager.preview import preview
 from packager.registry.load import load_project
-from tests.support import digests, rules
+from tests.support import digests, require, rules
 
 PAPER = r"""
 % \author{Commented Out}
@@ -29,6 +29,7 @@ PAPER = r"""
 
 
 def git(root, *arguments, name="Maren Oskvärd", email="maren@tindal-poly.edu"):
+    require("git")
     command = ["git", "-C", root, "-c", f"user.name={name}", "-c", f"user.email={email}", *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
