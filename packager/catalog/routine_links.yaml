@@ -1,7 +1,9 @@
-# How the addresses start that formats, licences and our own documents write. They lead to no author.
+# How the addresses start that formats, licences, placeholders and our own documents write. They lead to no author.
 - creativecommons.org/licenses/
 - creativecommons.org/ns#
 - creativecommons.org/publicdomain/
+- example.com/
+- example.org/anonymous
 - iptc.org/std/
 - json-schema.org/
 - mlcommons.org/croissant/

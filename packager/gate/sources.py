@@ -89,7 +89,7 @@ class _Comparison:
                 is_parallel = kind == "equal" or stop - start == own_stop - own_start
                 if (within := index - start if is_parallel else _first(text, others)) is not None:
                     return f"line {self.own_front + own_start + within + 1}"
-        return f"line {self.front + index + 1}"
+        return f"line {self.front + index + 1}" + " of the built card" * bool(self.front)
 
     def added(self, text: str) -> int:
         """How often our part of the front matter holds the text."""
@@ -102,8 +102,10 @@ def _lines(file: Path) -> list[str]:
 
 
 def _front_lines(lines: Sequence[str]) -> int:
+    """With the blank lines that follow it."""
     closing = (index for index, line in enumerate(lines) if index and line.rstrip() == "---")
-    return next(closing, -1) + 1 if lines[0].rstrip() == "---" else 0
+    end = next(closing, -1) + 1 if lines[0].rstrip() == "---" else 0
+    return next((index for index in range(end, len(lines)) if lines[index].strip()), end)
 
 
 def _first(text: str, lines: Sequence[str]) -> int | None:

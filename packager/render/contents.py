@@ -36,10 +36,13 @@ def contents_of(report: Report) -> Contents:
     files = cast("list[FileDetails]", report.details.get("files", []))
     built = {entry.path: entry.size for entry in report.coverage if files and "!/" not in entry.path}
     rows = sorted(_rows(report, files, built), key=lambda row: (_FATES.index(row.fates[0]), row.path))
-    tally = Counter(row.fates[0] for row in rows if row.size is not None)
+    tally = Counter(row.fates[0] for row in rows)
     kept, withheld = (sum(cast("int", one.get(key, 0)) for one in files) for key in ("rows_kept", "rows_withheld"))
     shares = [
-        ("Files", [(fate, tally[fate]) for fate in _FATES if tally[fate]]),
+        (
+            "Files and excluded folders" if any(row.size is None for row in rows) else "Files",
+            [(fate, tally[fate]) for fate in _FATES if tally[fate]],
+        ),
         ("Rows of the filtered tables", [pair for pair in (("kept", kept), ("withheld", withheld)) if pair[1]]),
     ]
     total = f"{counted(len(built), 'file')}, {sized(sum(built.values()))}" if built else ""

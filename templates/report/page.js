@@ -191,7 +191,8 @@ function drawHost(host, index, shown) {
     make("span", "facts", host.routine && quiet("routine"),
       quiet(`${counted(host.count, "link")} in ${counted(host.files.length, "file")}`)),
   ], () => [
-    paged(host.addresses, row, 10),
+    paged(host.addresses, ([address, path, count]) =>
+      row([address, `${count > 1 && host.files.length > 1 ? "such as in" : "in"} ${path}`, count]), 10),
     host.unlisted && make("p", "quiet", `Not listed: ${counted(host.unlisted, "more link")} to this host.`),
     make("h3", "", "Where"),
     paged(host.files, row, 5),
@@ -208,7 +209,7 @@ searchable("hosts", {
   facets: { "host-kind": (host) => [host.routine ? "routine" : "to check"] },
   status: (hosts) => (data.hosts.length
     ? share(hosts.length, data.hosts.length, "host") + (hosts.some((host) => host.routine)
-      ? ". Routine ones come last: formats, licences and our own documents name them." : "")
+      ? ". Routine ones come last: placeholders, and what formats, licences and our own documents name." : "")
     : "There is no outside address."),
   draw: drawHost,
   step: 15,

@@ -120,6 +120,14 @@ def test_a_line_in_the_card_is_that_of_the_users_readme(workspace, front, ending
     assert host["files"][0]["location"] == f"line {last - 1}"
 
 
+def test_a_replaced_first_line_of_the_readme_is_still_its_first(workspace):
+    workspace.write("README.md", "https://tarn.example.edu/pebbles\n\nCounted.\n")
+    workspace.edit("policy", include=["data/", "README.md"])
+    workspace.edit("identity", replacements=[{"find": "tarn.example.edu", "replace": "other.example.edu"}])
+    (host,) = (entry for entry in build(workspace).details["links"] if entry["host"] == "other.example.edu")
+    assert host["files"][0]["location"] == "line 1"
+
+
 def test_a_line_after_a_repair_that_shortened_the_file_is_that_of_the_source(workspace):
     workspace.write("docs/a.md", f"one\ntwo\nthree\nfour\nAt {ORGANIZATION}.\n")
     workspace.edit("identity", replacements=[{"find": "two\nthree\n", "replace": ""}])
