@@ -12,9 +12,9 @@ bundle: .venv/installed
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-# For use between edits. tests/conftest.py says what it leaves out.
+# For use between edits. tests/quick.py says what it leaves out.
 quick: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --quick $(TESTS)
+	$(BIN)/pytest --numprocesses auto -p tests.quick $(TESTS)
 
 # The tests on Windows CPython, under Wine. `make windows TESTS=tests/gate` runs some.
 windows:

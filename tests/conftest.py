@@ -1,7 +1,5 @@
 import contextlib
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -16,37 +14,6 @@ def workspace(tmp_path):
 def pytest_make_parametrize_id(val, argname):
     """Bytes may hold a clock time, as gzip's do, and each test process must collect the same names."""
     return argname if isinstance(val, bytes) else None
-
-
-def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="one case of each test, and none that starts another Python")
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
-        first = {}
-        for item in items:
-            if not item.get_closest_marker("hypothesis"):
-                first.setdefault((item.path, item.originalname), item)
-        kept = set(first.values())
-        config.hook.pytest_deselected(items=[item for item in items if item not in kept])
-        items[:] = first.values()
-
-
-@pytest.fixture(scope="session", autouse=True)
-def quick_tier(request):
-    """A new interpreter, such as a worker, imports everything again. That is where the suite's time goes."""
-    start = subprocess.Popen.__init__
-
-    def start_or_skip(self, args, *others, **options):
-        if args[0] == sys.executable:
-            pytest.skip("starts Python, and the run is --quick")
-        start(self, args, *others, **options)
-
-    with pytest.MonkeyPatch.context() as patch:
-        if request.config.getoption("quick"):
-            patch.setattr(subprocess.Popen, "__init__", start_or_skip)
-        yield
 
 
 def skip_link(target, link, *others, **options):
