@@ -124,7 +124,7 @@ def test_a_picture_finding_shows_both_pictures(workspace):
     withhold(workspace, {"1.png": encoded(scan(1, 400))})
     [found] = found_in(workspace, {"a.jpg": encoded(scan(1, 200), "JPEG")})
     assert found.origin == "data/private/1.png"
-    assert [Image.open(io.BytesIO(data)).size for data in found.pictures] == [(200, 200), (256, 256)]
+    assert [Image.open(io.BytesIO(data)).size for data in found.pictures] == [(200, 200), (400, 400)]
 
 
 def test_pictures_in_the_cells_of_withheld_rows(workspace):
