@@ -8,11 +8,13 @@ from pathlib import Path
 import msgspec
 
 from packager import layout
+from packager.anonymize.renames import with_anonymous_paths
 from packager.benchmark import reserved_paths
 from packager.cache import Cache, open_cache
 from packager.core.listing import listing
 from packager.describe.bundle import describe_bundle
 from packager.findings import has_errors
+from packager.fix.remedies import with_remedies
 from packager.gate.bundle import Gate, is_signed, judged
 from packager.gate.detectors import load_built_in_rules
 from packager.gate.sweep import read_options
@@ -28,6 +30,8 @@ from packager.report import Report
 from packager.seal.manifest import Manifest, seal
 from packager.seal.unpack import OpenBundle, open_bundle
 from packager.stage import Staged, stage_payload
+from packager.stage.damage import damage_findings
+from packager.stage.repair import Repair
 from packager.withheld import Traces, shared_scan, trace, tracer
 from packager.wording import counted, listed, sized
 from packager.workers import Workers
@@ -60,20 +64,20 @@ def build_bundle(root: Path, out: Path | None, options: Options) -> Report:
     ):
         workers.warm_up(load_built_in_rules)
         previous = require_replaceable(out, options.cores)
-        plan = make_plan(project, reserved=reserved_paths(project), outputs=[out])
+        project, plan = _planned(project, out)
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
         report, draft = assemble(project, plan, staging, options, workers, cache)
         if draft is None:
-            return judged(report, project, options, whole=False)
+            return with_remedies(judged(report, project, options, whole=False), project, plan)
         report += Report(tuple(draft.traces.copy_findings(_source_digests(draft.staged))))
         gated = Gate(project, draft.traces, options, workers, cache).inspect(OpenBundle(staging))
         report = judged(_without_repeats(report, gated) + gated, project, options)
         if report.ok:
             report += Report(tuple(changed_since(plan)))
         if not report.ok:
-            return report + _decisions(plan, draft.staged)
+            return with_remedies(report, project, plan) + _decisions(plan, draft.staged)
         report += Report(notes=tuple(_account(draft, out)), details={"bundle": str(out)})
         if not workers.losses:
             last.keep(report, draft.staged, draft.traces, staging)
@@ -95,7 +99,7 @@ def assemble(
         traces = stack.enter_context(workers.in_background(tracer(project, plan, workers, cache, shared)))
         files, findings = describe_bundle(project, plan, staged, staging, is_signed(project, options), workers, cache)
         manifest = seal(staging, project.release.name, project.release.version, files)
-        return report + Report(tuple(findings)), Draft(staging, plan, staged, manifest, traces())
+        return report + Report((*findings, *damage_findings(staged))), Draft(staging, plan, staged, manifest, traces())
 
 
 def check_bundle(bundle: Path, root: Path, options: Options) -> Report:
@@ -106,8 +110,7 @@ def check_bundle(bundle: Path, root: Path, options: Options) -> Report:
 @contextmanager
 def open_gate(root: Path, options: Options, *outside_source: Path) -> Iterator[Gate]:
     """The project's gate, for bundles made earlier or elsewhere. `outside_source` are never taken for source files."""
-    project = _loaded(root, options)
-    plan = make_plan(project, reserved=reserved_paths(project), outputs=outside_source)
+    project, plan = _planned(_loaded(root, options), *outside_source)
     with _cache(project, options) as cache, options.workers(project.policy.limits) as workers:
         traces = trace(project, plan, workers, without_data=options.without_data, cache=cache)
         unlisted = [item for item in plan.findings if item.rule == "run.io" and item.path.endswith("/")]
@@ -128,7 +131,7 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
             told = f"In the findings, `{layout.CROISSANT}` is {host_file.name} with the project's answers added."
             traces, report = trace(project, make_plan(project), workers), Report(tuple(findings), notes=(told,))
         else:
-            plan = make_plan(project, reserved=reserved_paths(project))
+            project, plan = _planned(project)
             report, draft = assemble(project, plan, staging, options, workers, Cache())
             if draft is None:
                 return judged(report, project, options, whole=False)
@@ -139,9 +142,14 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
         return report + Report(details={"croissant": msgspec.json.decode(file.read_bytes())} if report.ok else {})
 
 
+def _planned(project: Project, *outputs: Path) -> tuple[Project, Plan]:
+    return with_anonymous_paths(project, make_plan(project, reserved=reserved_paths(project), outputs=outputs))
+
+
 def _decisions(plan: Plan, staged: Staged) -> Report:
     """An entry for every file of the source, so it is made after the steps that need the memory."""
-    repairs = [{"path": repair.path, "what": repair.what, "diff": repair.diff} for repair in staged.repairs]
+    renames = (Repair(entry.path, f"renamed from {entry.renamed_from}") for entry in plan.files if entry.renamed_from)
+    repairs = [{"path": item.path, "what": item.what, "diff": item.diff} for item in (*renames, *staged.repairs)]
     return Report(details=plan_details(plan, staged.table_stats) | {"repairs": repairs})
 
 
@@ -163,7 +171,7 @@ def _loaded(root: Path, options: Options) -> Project:
     # An absent extra should stop the run before the work, not after it.
     read_options(project.policy.limits, ocr=options.ocr or project.policy.ocr)
     if is_signed(project, options):
-        return replace(project, identity=msgspec.structs.replace(project.identity, replacements=()))
+        return replace(project, identity=msgspec.structs.replace(project.identity, replacements=(), anonymize=False))
     return project
 
 

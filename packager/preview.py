@@ -5,6 +5,7 @@ import unicodedata
 from functools import partial
 from pathlib import Path
 
+from packager.anonymize.renames import with_anonymous_paths
 from packager.benchmark import reserved_paths
 from packager.findings import did_you_mean, refusal
 from packager.options import Options
@@ -15,6 +16,7 @@ from packager.registry.project import Project
 from packager.report import Report
 from packager.stage import count_rows
 from packager.tables import TableError, open_table, table_format
+from packager.wording import counted
 
 
 def preview(root: Path, why: str | None, options: Options) -> Report:
@@ -27,7 +29,11 @@ def preview(root: Path, why: str | None, options: Options) -> Report:
         accounted = count_rows(project, plan, workers)
         counts = workers.map(partial(_rows, project), unfiltered, label="Counting rows", size=lambda entry: entry.size)
         rows = {entry.path: count for entry, count in zip(unfiltered, counts, strict=True) if count is not None}
-    return Report((*plan.findings, *accounted.findings), details=plan_details(shown, accounted.table_stats, rows))
+    renamed = sum(bool(entry.renamed_from) for entry in with_anonymous_paths(project, shown)[1].files)
+    notes = (f"`anonymize` gives {counted(renamed, 'file')} another name in the bundle.",) if renamed else ()
+    return Report(
+        (*plan.findings, *accounted.findings), notes=notes, details=plan_details(shown, accounted.table_stats, rows)
+    )
 
 
 def _rows(project: Project, entry: PlannedFile) -> int | None:

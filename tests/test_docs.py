@@ -48,7 +48,9 @@ def tutorial(tmp_path_factory):
 def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
     bundle = tutorial / "release/pet-triage"
     assert len((bundle / "data/visits.jsonl").read_text().splitlines()) == 24 - 6
-    assert 'Path("data/visits.jsonl")' in (bundle / "src/score.py").read_text()
+    assert 'Path("/home/anonymous1/pet-triage/data/visits.jsonl")' in (bundle / "src/score.py").read_text()
+    assert "Citation withheld" in (bundle / "README.md").read_text("utf-8")
+    assert "/home/anonymous1/" in (bundle / "results/scores.csv").read_text()
     assert "results/hard_cases.md" in (tutorial / ".packager/report.html").read_text("utf-8")
 
 

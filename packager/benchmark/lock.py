@@ -20,7 +20,7 @@ from packager.findings import Finding, finding, refusal
 from packager.plan import make_plan
 from packager.plan.types import Action
 from packager.registry.project import Project
-from packager.stage.repair import repair
+from packager.stage.repair import repair_for
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -69,7 +69,7 @@ def verbatim_inputs(project: Project, inputs: Inputs) -> list[str]:
                 copy = Path(shutil.copyfile(entry.source, Path(folder) / "input"))
                 with copy.open("rb") as stream:
                     head = stream.read(4096)
-                repair(copy, entry.path, head, project.identity, project.policy.limits)
+                repair_for(project, copy, entry.path, head)
                 verbatim += [entry.path] if file_digest(copy) == file_digest(entry.source) else []
     return verbatim
 

@@ -7,8 +7,8 @@ from packager.catalog.data import Entry, load
 
 # One file under rules/ for each part of the product that raises findings.
 _FILES = (
-    "project", "rows", "identity", "coverage", "restricted", "describe", "validation", "benchmark", "manifest",
-    "hosts",
+    "project", "rows", "identity", "anonymize", "coverage", "restricted", "describe", "validation", "benchmark",
+    "manifest", "hosts",
 )  # fmt: skip
 _FIRM_FAMILIES = ("registry.", "policy.", "manifest.", "usage.", "run.")
 _FIRM_RULES = ("croissant.invalid", "rai.draft", "contract.changed", "contract.mismatch")

@@ -24,6 +24,7 @@ for _command in (
     making.init,
     making.plan,
     making.build,
+    making.fix,
     checking.check,
     checking.scan,
     checking.validate,

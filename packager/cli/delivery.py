@@ -63,7 +63,11 @@ class Delivery:
 
     def _keep(self, report: Report) -> Report:
         if self.project and not report.refused and (self.project / ".packager").is_dir():
-            brief = Report(report.findings, notes=report.notes, details={"repairs": report.details.get("repairs", [])})
+            brief = Report(
+                report.findings,
+                notes=report.notes,
+                details={key: report.details.get(key, []) for key in ("repairs", "fixes", "links")},
+            )
             # It is a convenience, so a full disk here must not hide what the run itself found.
             with suppress(OSError):
                 _write_private(

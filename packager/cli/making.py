@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
-from typer import Argument, Exit, Option, echo, prompt
+from typer import Argument, Exit, Option, confirm, echo, prompt
 
 from packager.cli import flags
 from packager.cli.flags import Format
@@ -80,6 +80,24 @@ def build(
     Delivery(format, redact, report, [out or project / "release"], project).deliver(
         lambda progress: build_bundle(project, out, options.showing(progress))
     )
+
+
+def fix(
+    project: flags.Project = Path(),
+    yes: Annotated[bool, Option("--yes", "-y", help="Apply the changes without asking.")] = False,
+    format: flags.FormatOption = Format.TEXT,
+) -> None:
+    """Apply the last build's remedies to the registries."""
+    from packager.cli.output import finish, run, say
+    from packager.fix import fix_registries
+
+    def confirmed(diff: list[str]) -> bool:
+        if format is Format.TEXT or not yes:
+            say([*diff, ""], err=format is not Format.TEXT)
+        is_terminal = sys.stdin is not None and sys.stdin.isatty()
+        return yes or (is_terminal and confirm("Apply these changes?", err=True))
+
+    finish(run(lambda _: fix_registries(project, confirmed)), format, verdict=False)
 
 
 def croissant(

@@ -7,6 +7,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,10 @@ from packager.core.listing import Listed
 from packager.detect.identity.authors import is_vendored
 from packager.draft.git import PUBLIC_HOSTS, owner_clues
 from packager.draft.latex import latex_clues
-from packager.draft.people import ORGANIZATION, Clue, reads_as_name
+from packager.draft.people import Clue, contact_clues, reads_as_name
 
 _LARGEST = 2 * 10**6
 _DEEPEST = 3
-_CONTACT = re.compile(r"\s*([^<(]*?)\s*(?:<([^>]*)>)?\s*(?:\(.*\))?\s*")
 _MALFORMED = (
     OSError,
     ValueError,
@@ -64,30 +64,36 @@ def _contacts(value: Any, source: str) -> Iterator[Clue]:
             (value.get("orcid") or "").rpartition("/")[2],
         )
     elif isinstance(value, str):
-        for part in re.split(r",|;|\band\b|&", value):
-            if contact := _CONTACT.fullmatch(part):
-                yield (
-                    Clue(source, email=contact[1]) if "@" in contact[1] else Clue(source, contact[1], contact[2] or "")
-                )
+        # In a list of authors, `Wendrow, I.` is one person.
+        is_inverted = re.fullmatch(r"([^\s,]+), ([^\s,]+(?: [A-Z]\.?)*)", value.strip())
+        yield from contact_clues(f"{is_inverted[2]} {is_inverted[1]}" if is_inverted else value, source)
 
 
 def _section(section: Any, source: str) -> Iterator[Clue]:
-    for key in ("authors", "author", "maintainers", "maintainer", "contributors", "creators", "contact"):
+    for key in ("authors", "Authors", "author", "maintainers", "maintainer", "contributors", "creators", "contact"):
         yield from _contacts(section.get(key), source)
     for key in ("author_email", "maintainer_email"):
         yield from _contacts(section.get(key), source)
+    for key in ("DatasetDOI", "doi"):
+        yield from [Clue(source, work=section[key])] if "10." in str(section.get(key)) else []
     addresses = [section.get(key) for key in ("repository-code", "repository", "codeRepository", "url", "homepage")]
     addresses += [url for key, url in section.get("urls", {}).items() if re.match("(?i)home|repo|source|code", key)]
     for address in addresses:
         text = str(address.get("url") if isinstance(address, dict) else address)
         if any(host in text for host in PUBLIC_HOSTS):
-            yield from owner_clues(text, source)
+            yield from owner_clues(text, source, of_project=True)
+        elif text.startswith("http"):
+            yield Clue(source, work=text)
 
 
 def _citation(text: str, source: str) -> Iterator[Clue]:
     document = yaml.load(text, yaml.BaseLoader)
     yield from _section(document, source)
-    yield from _contacts(document.get("preferred-citation", {}).get("authors"), source)
+    for work in (document, document.get("preferred-citation") or {}):
+        yield from (replace(clue, is_listed=True) for clue in _contacts(work.get("authors"), source))
+        ids = (entry.get("value") for entry in work.get("identifiers") or ())
+        yield from (Clue(source, work=text) for text in (work.get("title"), work.get("doi"), *ids) if text)
+        yield from _section({"url": work.get("url")}, source)
 
 
 def _toml(text: str, source: str) -> Iterator[Clue]:
@@ -113,15 +119,20 @@ def _setup_py(text: str, source: str) -> Iterator[Clue]:
 
 def _copyright(text: str, source: str) -> Iterator[Clue]:
     """Only a notice at the top of the project's own licence; those further in belong to the licence's writers."""
-    notice = re.search(r"(?im)^copyright\W+(?:c\W+)?[\d\s,-]*(?:present\W+)?(.+?)\.?$", text[:300])
-    if notice and "/" not in source and "Free Software Foundation" not in notice[1]:
-        for holder in re.split(
-            r"\s*(?:,|\band\b|&)\s*(?:the )?", re.sub(r"<.*?>|(?i:all rights reserved)", "", notice[1])
-        ):
-            if ORGANIZATION.search(holder) and " " in holder.strip():
-                yield Clue(source, organization=holder.strip(" ."))
-            elif reads_as_name(holder) and not re.search("(?i)authors|contributors|team|developers", holder):
-                yield Clue(source, name=holder.strip(" ."))
+    opening = text[:600] if "/" not in source and "Free Software Foundation" not in text[:600] else ""
+    for notice in re.findall(
+        r"(?im)^[ \t]*copyright\W+(?:c\W+)?[\d\s,-]*?(?:present\W+|by )?([^\W\d].+?)\.?\r?$", opening
+    ):
+        holders = re.sub(r"<.*?>|\(.*?\)|,? (?i:all rights reserved|and (?:its )?affiliates)", "", notice)
+        for holder in (part.strip(" .") for part in re.split(r"\s*(?:,(?! Inc| Ltd)|\band\b|&)\s*(?:the )?", holders)):
+            if re.match(r"(?i)notice|holder|owner|license|(?:the )?(?:authors|contributors|others)$", holder):
+                continue
+            if reads_as_name(holder) and not re.search(r"(?i)authors|contributors|team|developers|\bAI\b", holder):
+                yield Clue(source, name=holder)
+            elif re.fullmatch(r"[a-z][a-z\d_-]+", holder):
+                yield Clue(source, username=holder)
+            else:
+                yield Clue(source, organization=holder)
 
 
 def _run_metadata(text: str, source: str) -> Iterator[Clue]:
@@ -137,6 +148,7 @@ _READERS: dict[str, Callable[[str, str], Iterator[Clue]]] = {
     "package.json": _json,
     "codemeta.json": _json,
     ".zenodo.json": _json,
+    "dataset_description.json": _json,
     "setup.cfg": _setup_cfg,
     "setup.py": _setup_py,
     "*.tex": latex_clues,

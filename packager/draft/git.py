@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 from collections.abc import Iterator
 from email.utils import parseaddr
 from pathlib import Path
@@ -16,7 +17,8 @@ _REMOTE = re.compile(
     r"(?:(?P<scheme>[\w+]+)://)?(?:(?P<user>[^@/]+)@)?(?P<host>\w[\w.-]+)(?::\d+)?(?P<joint>[:/]+)"
     r"(?:(?:datasets/|spaces/|home/)?~?(?P<owner>[\w.-]+)/)?"
 )
-_AUTHORS = "--format=%an <%ae>%n%cn <%ce>%n%(trailers:key=Co-authored-by,valueonly)"
+_PASSING_SHARE = 0.2
+_AUTHORS = "--format=%x00%an <%ae>%n%cn <%ce>%n%(trailers:key=Co-authored-by,valueonly)"
 
 
 def identity_from_git(path: Path) -> Identity:
@@ -31,18 +33,32 @@ def identity_from_git(path: Path) -> Identity:
 def git_clues(folder: Path) -> Iterator[Clue]:
     if not _git(folder, "rev-parse", "--git-dir"):
         return
-    for line in dict.fromkeys(_git(folder, "log", "--all", "--no-show-signature", "--reverse", _AUTHORS).splitlines()):
+    log = _git(folder, "log", "--all", "--no-show-signature", "--reverse", _AUTHORS)
+    # Whoever is both a commit's author and its committer counts once.
+    commits = [dict.fromkeys(filter(None, commit.splitlines())) for commit in log.split("\0")]
+    for line, count in Counter(line for commit in commits for line in commit).items():
         name, bracket, address = line.rpartition("<")
-        yield Clue("git log", name.strip(), address.rstrip("> ")) if bracket else Clue("git log", *parseaddr(line))
+        name, address = (name.strip(), address.rstrip("> ")) if bracket else parseaddr(line)
+        yield Clue("git log", name, address, is_passing=count < _PASSING_SHARE * len(commits))
     yield Clue("git config", _git(folder, "config", "user.name"), _git(folder, "config", "user.email"))
+    for address in _remotes(folder):
+        yield from owner_clues(address, "git remote", of_project=True)
+
+
+def repository_names(folder: Path) -> list[str]:
+    return [address.rstrip("/").rpartition("/")[2].removesuffix(".git") for address in _remotes(folder)]
+
+
+def _remotes(folder: Path) -> Iterator[str]:
     for line in _git(folder, "config", "--get-regexp", r"^remote\..*\.url$").splitlines():
         key, _, address = line.partition(" ")
         # By convention that is the project which was forked, and its owner is a third party.
         if key != "remote.upstream.url":
-            yield from owner_clues(address, "git remote")
+            yield address
 
 
-def owner_clues(address: str, source: str) -> Iterator[Clue]:
+def owner_clues(address: str, source: str, *, of_project: bool = False) -> Iterator[Clue]:
+    """The address `of_project` counts too, since its owner may be named after the dataset and so be no identity."""
     remote = _REMOTE.match(address)
     if not remote or remote["host"].endswith(_NO_OWNER_HOSTS) or remote["scheme"] == "file":
         return
@@ -57,6 +73,11 @@ def owner_clues(address: str, source: str) -> Iterator[Clue]:
     owner = remote["user"] if logs_in else remote["owner"]
     if owner:
         yield Clue(source, username=owner, term=remote["host"] if is_domain and not is_public else "")
+    repository = re.match(r"[\w.-]+", address[remote.end() :])
+    if of_project and owner and repository and remote["host"] in PUBLIC_HOSTS:
+        name = repository[0].removesuffix(".git")
+        is_namesake = remote["host"] == "github.com" and owner.lower().startswith(name.lower())
+        yield Clue(source, work=f"{remote['host']}/{owner}" + f"/{name}" * (not is_namesake))
 
 
 def is_tracked(file: Path) -> bool:

@@ -1,15 +1,11 @@
 """Drafts the registries that a project lacks. It overwrites nothing."""
 
 import datetime
-import getpass
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import yaml
 
 from packager.catalog.sources import Source
 from packager.catalog.venues import venues
@@ -17,17 +13,18 @@ from packager.core.listing import Node, listing
 from packager.describe.generated import json_bytes
 from packager.describe.properties import PROPERTIES
 from packager.detect.identity import masked
-from packager.detect.identity.places import is_ordinary
 from packager.draft.assets import AssetProposal, open_sources, propose_assets, slug
 from packager.draft.clutter import Proposal, exclusions, inclusions
-from packager.draft.credits import credit_clues
-from packager.draft.git import git_clues, is_tracked
-from packager.draft.people import Clue, gather
+from packager.draft.git import is_tracked
+from packager.draft.identity import Evidence, evidence_in
+from packager.draft.people import Clue
 from packager.draft.questions import Ask, answered, restricted_among
 from packager.draft.tables import Surveyed, source_called, survey_table
 from packager.findings import Finding, finding, refusal
+from packager.fix.yaml_edits import as_yaml
 from packager.hosts import HOSTS
 from packager.options import Options
+from packager.patterns import literal
 from packager.plan.litter import is_litter
 from packager.registry.identity import Identity
 from packager.registry.limits import Limits
@@ -44,7 +41,7 @@ _ASKED_FOR = {"identity": ["authors"], "release": ["title", "description", "lice
 
 @dataclass(frozen=True)
 class Survey:
-    clues: list[Clue]
+    evidence: Evidence
     litter: int
     include: list[Proposal]
     exclude: list[Proposal]
@@ -77,36 +74,35 @@ def _survey(root: Path, ask: Ask | None, options: Options) -> Survey:
 
     found = [entry for entry in listing(root, skip=skipped) if entry.node in (Node.FILE, Node.LINK)]
     files = [entry for entry in found if not is_litter(entry.path)]
-    credits = credit_clues(files)
-    clues = [*credits, *git_clues(root)]
-    with suppress(OSError, KeyError):
-        clues.append(Clue("this machine's account", username=getpass.getuser()))
     exclude, rest = exclusions(files)
     candidates = [entry for entry in rest if table_format(entry.path)]
     with options.workers(Limits()) as workers:
         surveyed = workers.map(survey_table, candidates, label="Reading tables", size=lambda entry: entry.size)
         tables = [table for table in surveyed if table]
+        evidence = evidence_in(root, files, rest, workers)
+    why = "it names the authors, and cannot be rewritten"
+    exclude += [Proposal(literal(f"/{path}"), why) for path in evidence.documents]
+    rest = [entry for entry in rest if entry.path not in evidence.documents]
     values = {value for table in tables for counts in table.origins.values() for value in counts}
     unknown = sorted(value for value in values if value and value.isprintable() and not source_called(value))
     assets, unrestricted = propose_assets(files, tables, restricted_among(unknown, ask) if ask and unknown else ())
-    papers = {clue.source for clue in credits if clue.source.endswith(".tex")}
+    papers = {clue.source for clue in evidence.clues if clue.is_listed and clue.source.endswith(".tex")}
     include = list(inclusions(sorted(set(rest) & set(unrestricted), key=lambda entry: entry.path), papers))
     claimed = {table.path for asset in assets for table in asset.tables}
     others = [t for t in tables if t.path not in claimed and (t.origins or t.identifiers or t.texts)]
-    return Survey(clues, len(found) - len(files), include, exclude, assets, others, open_sources(files, tables))
+    return Survey(evidence, len(found) - len(files), include, exclude, assets, others, open_sources(files, tables))
 
 
 def _drafts(root: Path, survey: Survey, wanted: Sequence[str], ask: Ask | None) -> dict[str, str]:
-    gathered = gather(survey.clues)
+    gathered = survey.evidence.gathered()
     known = {key: "" for name, keys in _ASKED_FOR.items() if name not in wanted for key in keys}
     known |= {"authors": ""} if any(entry.names for entry in gathered.people) else {}
     known |= _from_readme(root, gathered.identity())
     answers = answered(known, ask)
-    gathered = gather([*survey.clues, *(Clue("your answer", name) for name in answers.get("authors", "").split(";"))])
+    gathered = survey.evidence.gathered([Clue("your answer", name) for name in answers.get("authors", "").split(";")])
     values = {
         **vars(survey),
         "gathered": gathered,
-        "replacements": list(_replacements(gathered.identity())),
         "answers": answers,
         "name": _slug(root, gathered.identity()),
         "today": datetime.date.today().isoformat(),
@@ -114,22 +110,8 @@ def _drafts(root: Path, survey: Survey, wanted: Sequence[str], ask: Ask | None) 
         "hosts": list(HOSTS),
         "properties": {entry.attribute: entry for entry in PROPERTIES},
     }
-    filters = {"yaml": _as_yaml, "comment": _as_comment, "counted": counted}
+    filters = {"yaml": as_yaml, "comment": _as_comment, "counted": counted}
     return {name: render(f"init/{name}.yaml.j2", filters, values) for name in wanted}
-
-
-def _replacements(identity: Identity) -> Iterator[tuple[str, str]]:
-    """Addresses come first, since a handle or a name can be part of one."""
-    people = identity.people[:20]
-    yield from ((email, "anonymous@example.com") for person in people for email in person.emails)
-    yield from ((name, "Anonymous") for person in people for name in (person.name, *person.aliases) if name)
-    yield from ((name, "Anonymous Institution") for name in identity.organizations)
-    # A short handle also stands inside ordinary words. The numbers keep two annotators apart.
-    for number, person in enumerate(people, 1):
-        mailboxes = (email.partition("@")[0] for email in person.emails)
-        accounts = {*person.usernames, *(name for name in mailboxes if not is_ordinary(name.encode()))}
-        longest_first = sorted((name for name in accounts if len(name) > 4), key=lambda name: (-len(name), name))
-        yield from ((account, f"anonymous{number}") for account in longest_first)
 
 
 def _from_readme(root: Path, identity: Identity) -> dict[str, str]:
@@ -146,21 +128,6 @@ def _from_readme(root: Path, identity: Identity) -> dict[str, str]:
 def _slug(root: Path, identity: Identity) -> str:
     name = root.resolve().name
     return (slug(name) if masked(name, identity) == name else "") or "dataset"
-
-
-def _as_yaml(value: object) -> str:
-    """On one line, and quoted wherever YAML would read it as anything else."""
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_yaml, value))}]"
-    text = str(value)
-    if re.fullmatch(r"[\w/][\w /.@+-]*(?<! )", text) and _resolves_to_text(text):
-        return text
-    return json.dumps(text, ensure_ascii=not text.isprintable())
-
-
-def _resolves_to_text(scalar: str) -> bool:
-    node = yaml.compose(scalar)
-    return node is not None and node.tag.endswith(":str")
 
 
 def _as_comment(value: object) -> str:
@@ -195,12 +162,15 @@ def _some(items: Sequence[str]) -> str:
 
 
 def _account(survey: Survey, texts: dict[str, str]) -> Iterator[str]:
-    gathered = gather(survey.clues)
+    gathered = survey.evidence.gathered()
     names = [entry.names[0] for entry in gathered.people if entry.names]
+    doubts = [entry.text for entry in (*gathered.organizations, *gathered.terms) if entry.doubt]
     left_out = [entry.pattern for entry in survey.include if not entry.active]
     withheld = listed([asset.source.name if asset.source else asset.name for asset in survey.assets])
     says = {
-        "identity": f"{_some(names) or 'no name was found'}. Add whoever is missing.",
+        "identity": f"{_some(names) or 'no name was found'}; {counted(len(gathered.works), 'trace')} "
+        "of your own paper. Add what is missing."
+        + (f" Decide on {listed(doubts)}, which your data or imports also hold." if doubts else ""),
         "policy": f"ships {_some([entry.pattern for entry in survey.include if entry.active]) or 'nothing yet'}"
         + (f"; leaves out {_some(left_out)}" if left_out else "")
         + (f"; excludes {_some([entry.pattern for entry in survey.exclude])}." if survey.exclude else "."),

@@ -36,12 +36,19 @@ def latex_clues(text: str, source: str) -> Iterator[Clue]:
                 lists_names = not number or len(re.findall(r"\w\s*\$\^", line)) > 1
                 for part in _parts(line, r",|\band\b|&"):
                     if lists_names and reads_as_name(part):
-                        yield Clue(source, name=part)
+                        yield Clue(source, name=part, is_listed=True)
                 places.append(line)
+    yield from _titles(text, source) if authors else ()
     for block in places:
         for part in _parts(_without_notes(block), ","):
             if ORGANIZATION.search(part) and " " in part and not _GENERIC_UNIT.match(part):
                 yield Clue(source, organization=part)
+
+
+def _titles(text: str, source: str) -> Iterator[Clue]:
+    for title in _arguments(text, {"title": 0, "icmltitle": 0}):
+        if not re.search("(?i)formatting instructions|template|submission", title):
+            yield Clue(source, work=" ".join(_parts(_without_notes(title), ",")).strip())
 
 
 def _arguments(text: str, commands: dict[str, int]) -> Iterator[str]:

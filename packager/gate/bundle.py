@@ -12,7 +12,8 @@ from packager.benchmark import check_benchmark, reserved_paths
 from packager.cache import Cache, is_settled, memoize
 from packager.core.hashing import digest_files
 from packager.core.listing import Listed, Node, listing
-from packager.findings import finding
+from packager.detect.identity.project_names import ProjectNames
+from packager.findings import Finding, finding
 from packager.gate.detectors import detectors_for
 from packager.gate.drafts import without_echoes
 from packager.gate.policy import path_findings
@@ -130,9 +131,17 @@ def is_signed(project: Project, options: Options) -> bool:
     return options.camera_ready or project.release.review == "single-blind"
 
 
+def _credits_the_dataset(item: Finding, project: Project) -> bool:
+    """`author="ToadBench Team"` says no more than the card's title does."""
+    if item.rule not in ("identity.author_field", "identity.credit"):
+        return False
+    return ProjectNames.of(project.release.name, project.release.title.partition(":")[0]).includes(item.match)
+
+
 def judged(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
     findings = without_echoes(list(dict.fromkeys((*project.findings, *report.findings))))
+    findings = [item for item in findings if not _credits_the_dataset(item, project)]
     findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)
     if is_signed(project, options):

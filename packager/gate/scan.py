@@ -18,7 +18,7 @@ from packager.gate.waivers import waived
 from packager.options import Options
 from packager.registry.assets import RestrictedAssets
 from packager.registry.base import Places
-from packager.registry.identity import Identity, Person
+from packager.registry.identity import Identity, Person, with_creators
 from packager.registry.load import load_registry
 from packager.registry.policy import Policy
 from packager.report import Report
@@ -44,6 +44,8 @@ class Sought:
         identity, places = Identity(), Places("")
         if self.identity_file or file.is_file():
             identity, places = load_registry("identity", file)
+        if release := _optional("release", not self.identity_file):
+            identity = with_creators(identity, release[0].creators)
         identity = _joined(identity, _from_terms(self.terms))
         if self.from_git:
             from packager.draft.git import identity_from_git
@@ -116,4 +118,5 @@ def _joined(first: Identity, second: Identity) -> Identity:
         people=first.people + second.people,
         organizations=first.organizations + second.organizations,
         terms=first.terms + second.terms,
+        works=first.works + second.works,
     )

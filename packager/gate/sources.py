@@ -35,7 +35,7 @@ def with_source_lines(report: Report, project: Project, root: Path) -> Report:
 
     @cache
     def compared(path: str) -> _Comparison | None:
-        built, source = root / path, project.source / path
+        built, source = root / path, project.source / project.source_paths.get(path, path)
         if path in layout.GENERATED and not _is_users_own(path, project):
             return None
         try:

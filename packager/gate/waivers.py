@@ -24,7 +24,7 @@ def waived(
     used = set()
     result = []
     for item in findings:
-        covering = [number for number, (waiver, _, _) in enumerate(waivers) if _covers(waiver, item)]
+        covering = [number for number, (waiver, _, _) in enumerate(waivers) if covers(waiver, item)]
         used.update(covering)
         reason = waivers[covering[0]][0].reason if covering else ""
         result.append(replace(item, severity=Severity.WAIVED, reason=reason) if covering else item)
@@ -32,7 +32,7 @@ def waived(
         if number not in used and not waiver.rule.startswith(idle):
             message = f"The waiver for `{waiver.rule}` matched no finding."
             unquoted = replace_keys(waiver, match="")
-            near = (item for item in result if item.severity is not Severity.WAIVED and _covers(unquoted, item))
+            near = (item for item in result if item.severity is not Severity.WAIVED and covers(unquoted, item))
             if text := next(filter(None, map(_quotable, near)), ""):
                 message += f" One in that place has `{text}` as its `match`."
             result.append(places.fault("policy.unused_waiver", ("waivers", index), message))
@@ -88,7 +88,7 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _covers(waiver: Waiver, item: Finding) -> bool:
+def covers(waiver: Waiver, item: Finding) -> bool:
     return (
         waiver.rule == item.rule
         and can_be_waived(item.rule)

@@ -16,6 +16,7 @@ class FileDetails(TypedDict):
     rule: str
     rule_file: str
     rule_line: int
+    renamed_from: NotRequired[str]
     rows: NotRequired[int]
     rows_kept: NotRequired[int]
     rows_withheld: NotRequired[int]
@@ -38,6 +39,8 @@ def plan_details(
             "rule_file": entry.reason.file,
             "rule_line": entry.reason.line,
         }
+        if entry.renamed_from:
+            details["renamed_from"] = entry.renamed_from
         if account := filtered.get(entry.path):
             details["rows"] = account.rows_in
             details["rows_kept"] = account.kept

@@ -55,6 +55,8 @@ class PlannedFile:
     """Rules are recorded whatever the action: an excluded table's restricted rows count as withheld too."""
     modified: int = 0
     """The file's time when it was planned, in nanoseconds."""
+    renamed_from: str = ""
+    """Its path in the source, if it ships under another."""
 
     @property
     def ships(self) -> bool:

@@ -14,7 +14,7 @@ from packager.registry.assets import RestrictedAssets, asset_faults, completed
 from packager.registry.base import Places
 from packager.registry.branches import Branches, branches_faults
 from packager.registry.contract import Contract, contract_faults
-from packager.registry.identity import Identity, identity_faults
+from packager.registry.identity import Identity, identity_faults, with_creators
 from packager.registry.limits import Limits
 from packager.registry.policy import Policy, policy_faults
 from packager.registry.project import Project
@@ -75,6 +75,8 @@ def load_project(root: Path) -> Project:
             faults.append(finding("registry.missing", label, "Every project needs this registry."))
     if newer := [fault for fault in faults if fault.rule == "registry.format"]:
         raise Refusal(newer)
+    if all(name in loaded and loaded[name].value for name in ("identity", "release")):
+        loaded["identity"].value = with_creators(loaded["identity"].value, loaded["release"].value.creators)
     faults += _project_faults(root, loaded)
     if has_errors(faults):
         raise Refusal(faults)

@@ -1,7 +1,7 @@
 """A project's registries, loaded and valid."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from packager.findings import Finding
@@ -32,6 +32,8 @@ class Project:
     contract: Contract | None = None
     findings: tuple[Finding, ...] = ()
     """Drafts and warnings. They do not stop the work, so that one run shows the gate's findings too."""
+    source_paths: Mapping[str, str] = field(default_factory=dict)
+    """For each file that ships under a new name, its path in the source."""
 
     @property
     def source(self) -> Path:

@@ -5,7 +5,7 @@ import json
 import re
 from base64 import b64encode
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 from packager.detect.identity import PRIVATE_REPORT_MARKER
@@ -27,7 +27,8 @@ _MOST_EXCLUDED = 20
 
 def as_page(report: Report, command: str, answers: Sequence[tuple[str, str]] = ()) -> str:
     causes, contents, hosts = causes_of(report.findings), contents_of(report), links_of(report)
-    planned = {entry["path"] for entry in cast("list[FileDetails]", report.details.get("files", []))}
+    files = cast("list[FileDetails]", report.details.get("files", []))
+    planned = {entry["path"]: entry.get("renamed_from", entry["path"]) for entry in files}
     repairs = cast("list[dict[str, str]]", report.details.get("repairs", []))
     data = {
         "causes": [_cause(cause, planned) for cause in causes],
@@ -67,7 +68,7 @@ def _outcome(report: Report, total: str) -> str:
     return f"No bundle was written. {step}" if "files" in report.details else step
 
 
-def _cause(cause: Cause, planned: Collection[str]) -> dict[str, object]:
+def _cause(cause: Cause, planned: Mapping[str, str]) -> dict[str, object]:
     first, title = cause.first, cause.title
     setting, registry = _setting(cause, planned) if first.severity is not Severity.WAIVED else ("", "")
     return {
@@ -84,14 +85,14 @@ def _cause(cause: Cause, planned: Collection[str]) -> dict[str, object]:
     }
 
 
-def _setting(cause: Cause, planned: Collection[str]) -> tuple[str, str]:
+def _setting(cause: Cause, planned: Mapping[str, str]) -> tuple[str, str]:
     """The line of a registry that answers the cause, and that registry."""
     if named := _SETTING.search(cause.first.remedy):
         return named[1], f"registries/{named[2]}.yaml"
     files = sorted({path.partition("!/")[0] for path in cause.files})
     is_leak = cause.first.severity is Severity.ERROR and cause.first.rule.startswith(("restricted.", "secret."))
     if is_leak and 0 < len(files) <= _MOST_EXCLUDED and all(path in planned for path in files):
-        return f"exclude: {json.dumps([literal('/' + path) for path in files])}", "registries/policy.yaml"
+        return f"exclude: {json.dumps([literal('/' + planned[path]) for path in files])}", "registries/policy.yaml"
     return "", ""
 
 

@@ -12,7 +12,7 @@ from packager.findings import Finding
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
 from packager.stage.filter_stats import TableStats
-from packager.stage.repair import Repair, repair
+from packager.stage.repair import Repair, repair_for
 from packager.stage.row_filter import CompiledRules, Tally, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
@@ -178,7 +178,7 @@ class _StageBatch:
                 findings.append(source_finding(entry, fault))
             else:
                 digests[entry.path] = digest
-                repairs += (own := repair(staged, entry.path, head, project.identity, project.policy.limits))
+                repairs += (own := repair_for(project, staged, entry.path, head))
                 is_copy = not own and not isinstance(job, _Filtered)
                 files.append(FileEntry(entry.path, entry.size, digest) if is_copy else hashed_file(entry.path, staged))
                 os.chmod(staged, 0o644)  # noqa: PTH101

@@ -23,13 +23,20 @@ def rule_inputs(project: Project, *, repairing: bool) -> RuleInputs:
     tests = (test for asset in project.assets for rule in asset.rows for test, _ in tests_in(rule.where, ()))
     lists = tuple(locate(project, test.in_file) for test in tests if test.in_file)
     unnamed = {field.name: "" for field in structs.fields(Release) if field.required}
+    policy, release = project.policy, Release(source=project.release.source, **unnamed)  # type: ignore[arg-type]
+    identity = project.identity if repairing else Identity()
+    if identity.anonymize:
+        # What is waived is not replaced, and what is declared a table is data.
+        release = structs.replace(release, tables=project.release.tables, file_sets=project.release.file_sets)
+    else:
+        policy, identity = structs.replace(policy, waivers=()), structs.replace(identity, waivers=())
     narrowed = Project(
         project.root,
         {"restricted_assets": project.places["restricted_assets"]},
-        Release(source=project.release.source, **unnamed),  # type: ignore[arg-type]
-        structs.replace(project.policy, include=(), exclude=(), waivers=(), min_cell_count=(), ocr=False),
+        release,
+        structs.replace(policy, include=(), exclude=(), min_cell_count=(), ocr=False),
         project.restricted_assets,
         Rai(),
-        structs.replace(project.identity, waivers=()) if repairing else Identity(),
+        identity,
     )
     return RuleInputs(narrowed, lists)

@@ -16,7 +16,7 @@ from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
 from packager.registry.base import Key
 from packager.registry.project import Project
-from packager.stage.repair import repair
+from packager.stage.repair import repair_for
 from packager.stage.row_filter import CompiledRules, RuleError
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import SharedScan
@@ -208,7 +208,7 @@ class _Collector:
         data, trial = entry.source.read_bytes(), writer.folder / "trial"
         trial.write_bytes(data)
         project = self.rules.project
-        if repair(trial, entry.path, data[:_HEAD_BYTES], project.identity, project.policy.limits):
+        if repair_for(project, trial, entry.path, data[:_HEAD_BYTES]):
             writer.copy(writer.source(entry.assets[0], entry.path), file_digest(trial))
 
     def _absent(self, entry: PlannedFile, what: str, result: TraceResult) -> None:

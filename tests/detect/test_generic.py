@@ -232,7 +232,7 @@ SPANS = [
 ]
 
 SILENT = [
-    "/home/user/toadbench/x /scratch/user/toadbench/fenrun /scratch/anonymous/toadbench/x /data/xxx/toadbench/x",
+    "/home/user/toadbench/x /scratch/anonymous/toadbench/x /data/xxx/toadbench/x",
     "/scratch-nvme/ml-datasets/imagenet/ILSVRC/ /data/datasets/nuscenes/x /models/Qwen2.5-VL/x /root/autodl-tmp/x/",
     "ftp://ftp.toads.org/users/pvarn/a http://ns.adobe.com/xap/1.0/ https://toads.org/data/fenrun/a",
     "/shop/user/getCart/ /api/users/pvarn/ /usr/share/nfs/pvarn/ D:\\data\\toads\\a.h5",
@@ -261,7 +261,7 @@ def test_a_hit_spans_what_must_go_and_no_more(rule, marked):
 
 
 @pytest.mark.parametrize("marked", [marked for rule, marked in SPANS if rule.endswith("_path")])
-@pytest.mark.parametrize("placeholder", ["/home/user", "/scratch/user"])
+@pytest.mark.parametrize("placeholder", ["/home/user", "/scratch/anonymous"])
 def test_a_placeholder_in_place_of_a_path_leaves_nothing_to_find(marked, placeholder):
     assert _spans(re.sub("«.*»", placeholder, marked)) == []
 

@@ -3,8 +3,9 @@ identity.name:
   cause: 'The name or alias of a declared person, in any spelling: in full, with an initial, a distinctive part alone,
     or an everyday part as an account.'
   example: '`Prepared by T. Okonwald` in notes.md.'
-  fix: Remove it from the source, exclude the file, or add a `replacements` entry to identity.yaml. If it is a citation
-    of your own work in the third person, waive it.
+  fix: >-
+    Remove it from the source, exclude the file, or set `anonymize: true` in identity.yaml. If it is a citation of your
+    own work in the third person, waive it.
 identity.possible_name:
   severity: warning
   cause: A short, everyday or very common part of a declared name, capitalised and alone, or as a cell in a table of who
@@ -15,12 +16,14 @@ identity.username:
   severity: error
   cause: A declared username, or the distinctive mailbox name of a declared address, also inside a longer token.
   example: '`run_name: lora_tokon7_final` in a config.'
-  fix: Rename the file, folder or run, or add a `replacements` entry to identity.yaml.
+  fix: >-
+    Rename the file, folder or run, or set `anonymize: true` in identity.yaml.
 identity.email:
   severity: error
   cause: A declared address, also spelt out.
   example: '`t.okon [at] tarn-tech [dot] edu` in a README.'
-  fix: Write `anonymous@example.com` for the address, in the source or through `replacements` in identity.yaml.
+  fix: >-
+    Write `anonymous@example.com` for the address, or set `anonymize: true` in identity.yaml.
 identity.domain:
   severity: error
   cause: The domain of a declared address, public mail providers aside.
@@ -30,7 +33,8 @@ identity.organization:
   severity: error
   cause: 'A declared organisation: whole, wrapped, abbreviated, or its distinctive word.'
   example: '`Run on the Tarnvik Inst. of Tech. cluster` in a log.'
-  fix: Remove it from the source, exclude the file, or add a `replacements` entry to identity.yaml.
+  fix: >-
+    Remove it from the source, exclude the file, or set `anonymize: true` in identity.yaml.
 identity.possible_organization:
   severity: warning
   cause: The initials of a declared organisation, or a well-known place or name in it, alone.
@@ -40,19 +44,22 @@ identity.term:
   severity: error
   cause: An entry of `terms` in identity.yaml.
   example: '`Running on tarngpu04` in slurm-41.out.'
-  fix: Remove it from the source, exclude the file, or add a `replacements` entry to identity.yaml.
+  fix: >-
+    Remove it from the source, exclude the file, or set `anonymize: true` in identity.yaml.
 identity.home_path:
   severity: error
   cause: A home folder whose account is no placeholder.
   example: '`prefix: /home/` and an account name, in environment.yml.'
-  fix: Use a relative path or `/home/user`, in the source or through `replacements` in identity.yaml. Add the account
-    to `usernames`, so that it is found elsewhere too.
+  fix: >-
+    Use a relative path or `/home/user`, or set `anonymize: true` in identity.yaml. An account under `usernames` is
+    found elsewhere too.
 identity.cluster_path:
   severity: error
   cause: A path under a cluster's scratch, user or network file system, whatever its root, or in a job script's settings,
     with a folder or host that is no everyday word.
   example: '`/scratch/` and an account name, in a job script.'
-  fix: Use a relative path or `$SCRATCH`, in the source or through `replacements` in identity.yaml.
+  fix: >-
+    Use a relative path or `$SCRATCH`, or set `anonymize: true` in identity.yaml.
 identity.local_path:
   severity: warning
   cause: An absolute path on a data, work or project disk with a folder that is no everyday word, or on another disk

@@ -263,3 +263,12 @@ libraries: >-
   dist-packages node_modules site-packages
   bzlib coco-caption coco_caption cocoapi detectron2 fairseq lm-evaluation-harness lm_eval mmcv mmdet mmseg
   mosesdecoder pybind11 pyciderevalcap pycocoevalcap pycocotools timm zlib
+
+# Companies whose products everybody uses, so that their name or domain alone says nothing of an author.
+vendors: >-
+  adobe alibaba amazon anthropic apple baidu bytedance cohere databricks deepmind deepseek facebook fb github google
+  huawei huggingface ibm intel meta microsoft mistral nvidia openai salesforce samsung tencent
+# Sites whose bare address belongs to nobody in particular.
+shared_sites: >-
+  aclanthology.org arxiv.org discord.com doi.org figshare.com github.com gitlab.com huggingface.co kaggle.com
+  openreview.net osf.io paperswithcode.com physionet.org pypi.org twitter.com x.com youtube.com zenodo.org

@@ -178,6 +178,11 @@ def _account(paths: str, found: re.Match[bytes], seen: Sighting) -> str:
     return CREDIT if is_vendored(seen.text.path) else ACCOUNT
 
 
+def _cloud_account(found: re.Match[bytes], seen: Sighting) -> str:
+    seen.start, seen.end = found.span("who")
+    return ACCOUNT if len(set(found["who"])) > 3 and not found["who"].startswith(b"1234") else ""
+
+
 def _colab(found: re.Match[bytes], seen: Sighting) -> str:
     seen.start, seen.end = found.span("who")
     return ACCOUNT if ".ipynb" in seen.text.path and (found["who"].isdigit() or not names_nobody(found["who"])) else ""
@@ -210,6 +215,7 @@ def author_patterns() -> Iterator[Pattern]:
     yield Pattern(site, site + rb'\s*:\s*"(?P<who>[^"\n]{2,200})"', _site)
     years = rb"(?:\([cC]\) *|\xc2\xa9 *)?(?:\d{4}[-, ]+)+(?:present,? |by )?"
     yield Pattern(rb"copyright[ :]", rb"(?i:copyright):? +%s(?P<who>[A-Z][^\n\x1e<\"]{2,80})" % years, _copyright)
+    yield Pattern(rb"aws_account", rb"""(?i:aws_account(?:_id)?)["']?[ :=]+["']?(?P<who>\d{12})\b""", _cloud_account)
     colab = rb'"(?:displayName|userId|authorship_tag)"'
     yield Pattern(colab, colab + rb'\s*:\s*"(?P<who>[^"\n]{2,80})"', _colab, also_in=_PROJECT_FILE)
     for anchor, rest, paths in _ACCOUNT_KEYS:

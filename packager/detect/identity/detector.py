@@ -24,6 +24,7 @@ _DECLARED_MESSAGES = {
     "identity.domain": "The domain of an author's address is here: {}",
     "identity.organization": "An organisation of the authors is named: {}",
     "identity.possible_organization": "This may be short for {}, or mean something else.",
+    "identity.work": "The authors' own work is named or linked: {}",
     "identity.term": "A declared term is here: {}",
 }
 _EXCERPT_BYTES = 32
@@ -46,7 +47,7 @@ class IdentityDetector(Detector):
             key = (id(hit.seen.text), hit.rule, hit.term, hit.seen.found)
             first.setdefault(key, hit)
             counts[key] += 1
-        yield from (_finding(batch, hit, counts[key]) for key, hit in first.items())
+        yield from (finding_of(batch, hit, counts[key]) for key, hit in first.items())
         if self._generic:
             for text in batch.texts:
                 if rule := field_rule(text):
@@ -56,7 +57,7 @@ class IdentityDetector(Detector):
                     yield finding(rule, text.path, message, location=place, match=value, excerpt=value, found=value)
 
 
-def _finding(batch: Batch, hit: Hit, count: int) -> Finding:
+def finding_of(batch: Batch, hit: Hit, count: int = 1) -> Finding:
     text = hit.seen.text
     decoded, excerpt = _quoted(hit.seen)
     found, how = decoded, hit.how
@@ -97,14 +98,14 @@ def _printable(data: bytes) -> str:
 
 
 @lru_cache(maxsize=4)
-def _search_for(identity: Identity) -> Search:
+def search_for(identity: Identity) -> Search:
     return Search(identity, generic=True)
 
 
 def masked(text: str, identity: Identity) -> str:
     """A short text, such as a path or a message, with every declared or generic hit blanked."""
     data = text.encode("utf-8", "replace")
-    hits = _search_for(identity).hits(Batch([Text(data, Kind.PROSE)]))
+    hits = search_for(identity).hits(Batch([Text(data, Kind.PROSE)]))
     pieces, position = [], 0
     for hit in sorted(hits, key=lambda hit: hit.start):
         if hit.start >= position:

@@ -56,8 +56,8 @@ def _account(folders: Sequence[bytes], start: int) -> int | None:
     for index in range(start, min(len(folders), start + _DEPTH + 1)):
         folder = folders[index]
         in_roster = bool(_PEOPLE.fullmatch(folders[index - 1]))
-        if owner is None and is_stand_in(folder) and (folder != b"user" or folders[:index] == [b"scratch"]):
-            # `/scratch/user` is a placeholder, and yet some sites keep their accounts there.
+        if owner is None and is_stand_in(folder) and folder != b"user":
+            # Some sites keep their accounts in a folder named `user`.
             return next((at for at in range(index + 1, len(folders))[:1] if reads_as_account(folders[at])), None)
         if owner is None or in_roster:
             is_number = folder.isdigit() and len(folder) > 5 and _PEOPLE.fullmatch(folders[0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import unquote_to_bytes
 
 from packager.catalog import words
 from packager.detect.identity.sighting import Pattern, Sighting
@@ -39,6 +40,20 @@ def _is_proxy(host: bytes) -> bool:
     site, gate = wrapped["site"], wrapped["gate"]
     is_site = site.startswith((b"www-", b"www.")) or b"." not in site
     return _is_publisher(site) or bool(_ANY_GATE.search(gate) or (is_site and _ACADEMIC.search(gate)))
+
+
+def without_proxy(address: bytes) -> bytes:
+    """The page that a proxy's address stands for, or nothing. Its query goes, which may name the library's account."""
+    found = re.match(rb"(?i)(https?://)%s(?::\d+)?" % _HOST, address)
+    if not found:
+        return b""
+    if prefix := _HANDS_ON.match(address, found.end()):
+        return unquote_to_bytes(address[prefix.end() :]) if _TARGET.match(address, prefix.end()) else b""
+    wrapped = _WRAPPED.fullmatch(found["host"].lower())
+    if not wrapped or not _is_proxy(wrapped[0]):
+        return b""
+    site = wrapped["site"] if b"." in wrapped["site"] else wrapped["site"].replace(b"-", b".")
+    return found[1] + site + address[found.end() :].partition(b"?")[0]
 
 
 def _proxy(found: re.Match[bytes], seen: Sighting) -> str:

@@ -15,6 +15,7 @@ from packager.detect.identity.people import name_spellings
 from packager.detect.identity.sighting import Pattern, Sighting
 from packager.detect.identity.spelling import Spelling
 from packager.detect.identity.terms import TERM, organization_spellings, term_spellings
+from packager.detect.identity.works import work_spellings
 from packager.detect.matcher import Matcher
 from packager.detect.views import View
 from packager.registry.identity import Identity
@@ -49,6 +50,8 @@ def spellings_of(identity: Identity) -> Iterator[Spelling]:
         yield from organization_spellings(organization)
     for term in filter(str.strip, identity.terms):
         yield from term_spellings(term)
+    for work in filter(str.strip, identity.works):
+        yield from work_spellings(work)
 
 
 class Search:

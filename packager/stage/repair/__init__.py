@@ -6,25 +6,37 @@ A repair vouches for nothing: the gate reads the repaired bytes like any others.
 import shutil
 from pathlib import Path
 
+from packager.anonymize import Anonymizer, anonymizer_for
 from packager.core.expansion import Budget, Exhausted
 from packager.registry.identity import Identity
 from packager.registry.limits import Limits
+from packager.registry.project import Project
 from packager.stage.repair.job import Job, Repair
 from packager.stage.repair.table import repairers_for
 
-__all__ = ["Repair", "repair"]
+__all__ = ["Repair", "repair", "repair_for"]
 
 _DEFAULT_LIMITS = Limits()
 
 
+def repair_for(project: Project, file: Path | str, path: str, head: bytes) -> list[Repair]:
+    anonymizer = anonymizer_for(project) if project.identity.anonymize else None
+    return repair(file, path, head, project.identity, project.policy.limits, anonymizer)
+
+
 def repair(
-    file: Path | str, path: str, head: bytes, identity: Identity, limits: Limits = _DEFAULT_LIMITS
+    file: Path | str,
+    path: str,
+    head: bytes,
+    identity: Identity,
+    limits: Limits = _DEFAULT_LIMITS,
+    anonymizer: Anonymizer | None = None,
 ) -> list[Repair]:
     """Repairs the staged copy of `path`, whose first 4 KB are `head`. What is unsafe to repair keeps its bytes."""
-    if not repairers_for(head, path, replacing=bool(identity.replacements)):
+    if not repairers_for(head, path, replacing=bool(identity.replacements), anonymizing=bool(anonymizer)):
         return []
     staged = Path(file)
-    job = Job(path, path, identity.replacements, Budget(limits, staged.stat().st_size), staged, limits)
+    job = Job(path, path, identity.replacements, Budget(limits, staged.stat().st_size), staged, limits, anonymizer)
     if not job.wants(head):
         return []
     try:

@@ -13,14 +13,16 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO, cast
 
+from packager.anonymize import Anonymizer
 from packager.core.expansion import Budget, Exhausted
 from packager.core.hashing import blocks_of, digest
+from packager.core.marks import marked_encoding
 from packager.formats.pieces import ReadOptions
 from packager.formats.source import Source, open_source
 from packager.patterns import matches
 from packager.registry.identity import Replacement
 from packager.registry.limits import Limits
-from packager.stage.repair.table import HEAD_BYTES, repairers_for
+from packager.stage.repair.table import HEAD_BYTES, TEXT_STEPS, repairers_for
 
 Stream = BinaryIO
 
@@ -30,6 +32,7 @@ WHOLE_BYTES = 128 << 20
 TREE_BYTES = 24 << 20
 """The same for a part of a document, whose tree takes up to twenty times the room."""
 _SPOOL_BYTES = 8 << 20
+_COMPARED_BYTES = 24 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,10 @@ class Repair:
     """SHA-256 of the file or member before the repair, by which a copy of a withheld file can still be known."""
     diff: str = ""
     """Unified-diff hunks of a change to text, without context."""
+    damage: str = ""
+    """What the change broke, as a sentence."""
+    imports: tuple[str, ...] = ()
+    """The modules that a program imports under a new name."""
 
 
 class Unrepairable(Exception):
@@ -56,6 +63,7 @@ class Job:
     budget: Budget
     staged: Path
     limits: Limits
+    anonymizer: Anonymizer | None = None
     depth: int = 0
     repairs: list[Repair] = field(default_factory=list)
 
@@ -63,19 +71,21 @@ class Job:
         if (repair := Repair(self.path, what, diff=diff)) not in self.repairs[-16:]:
             self.repairs.append(repair)
 
+    @property
+    def names(self) -> list[str]:
+        """What a pattern may call this file. An archive counts as a folder."""
+        return [self.path, self.path.replace("!/", "/"), self.name.replace("!/", "/")]
+
     def own_replacements(self) -> tuple[Replacement, ...]:
-        """Those whose `files` name this file. An archive counts as a folder."""
-        if not any(entry.files for entry in self.replacements):
-            return self.replacements
-        names = {self.path, self.path.replace("!/", "/"), self.name.replace("!/", "/")}
         return tuple(
             entry
             for entry in self.replacements
-            if not entry.files or any(matches(pattern, name) for pattern in entry.files for name in names)
+            if not entry.files or any(matches(pattern, name) for pattern in entry.files for name in self.names)
         )
 
     def wants(self, head: bytes) -> list[str]:
-        return repairers_for(head, self.name, replacing=bool(self.own_replacements()))
+        replacing, anonymizing = bool(self.own_replacements()), self.anonymizer is not None
+        return repairers_for(head, self.name, replacing=replacing, anonymizing=anonymizing)
 
     def reading(self, source: Stream) -> Source:
         """For the readers' own ways through a format."""
@@ -88,7 +98,7 @@ class Job:
     def member(self, name: str, *, replacing: bool = True) -> "Job":
         self.budget.spend(members=1)
         path = f"{self.path}!/{name}"
-        return self.inner(path=path, name=path, replacements=self.replacements if replacing else ())
+        return self.inner(path=path, name=path, **({} if replacing else {"replacements": (), "anonymizer": None}))
 
     def inner(self, **changes: Any) -> "Job":
         return replace(self, depth=self.depth + 1, repairs=[], **changes)
@@ -140,8 +150,25 @@ class Job:
         if len(self.repairs) == before:
             target.close()
             return None
+        if step in TEXT_STEPS:
+            self.repairs[before] = self._compared(self.repairs[before], source, target)
         target.seek(0)
         return target
+
+    def _compared(self, repair: Repair, source: Stream, target: Stream) -> Repair:
+        from packager.stage.repair import changes
+
+        old, new = _opening(source), _opening(target)
+        if max(size_of(source), size_of(target)) > _COMPARED_BYTES:
+            old, new = changes.in_whole_lines(old, new)
+        damage, imports = changes.damage(self.name, old, new), changes.new_imports(self.name, old, new)
+        return replace(repair, diff=changes.diff(old, new), damage=damage, imports=imports)
+
+
+def _opening(stream: Stream) -> str:
+    stream.seek(0)
+    data = stream.read(_COMPARED_BYTES)
+    return data.decode(marked_encoding(data) or "utf-8", "replace")
 
 
 def _is_no_fault_of_the_content(error: Exception) -> bool:

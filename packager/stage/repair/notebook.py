@@ -19,7 +19,7 @@ _KERNEL_OF_LANGUAGE = {"python": ("python3", "Python 3"), "r": ("ir", "R")}
 
 def repair_notebook(source: Stream, target: Stream, job: Job) -> None:
     text = whole(source).decode("utf-8-sig")
-    notebook = json.loads(text, object_pairs_hook=_without_repeats)
+    notebook = parsed_notebook(text)
     if "nbformat" not in notebook:
         raise Unrepairable
     metadata = notebook.get("metadata", {})
@@ -35,9 +35,17 @@ def repair_notebook(source: Stream, target: Stream, job: Job) -> None:
         for name, bundle in (cell.get("attachments") or {}).items():
             _repair_bundle(bundle, f"cell {number} {name}", job)
     if job.repairs:
-        indent = re.match(r"\s*\{\r?\n([ \t]*)", text)
-        written = json.dumps(notebook, indent=indent[1] if indent else None, ensure_ascii=text.isascii())
-        target.write(written.encode(errors="backslashreplace") + b"\n")
+        target.write(written_like(text, notebook))
+
+
+def parsed_notebook(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_without_repeats)
+
+
+def written_like(text: str, notebook: Any) -> bytes:
+    indent = re.match(r"\s*\{\r?\n([ \t]*)", text)
+    written = json.dumps(notebook, indent=indent[1] if indent else None, ensure_ascii=text.isascii())
+    return written.encode(errors="backslashreplace") + b"\n"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -31,12 +31,17 @@ REPAIRERS: tuple[tuple[bytes, str], ...] = (
     ),
 )
 
+TEXT_STEPS = ("text.replace_text", "anonymous.anonymize_text", "anonymous.anonymize_notebook")
+_ANONYMIZERS = {
+    "notebook.repair_notebook": "anonymous.anonymize_notebook",
+    "parquet.repair_parquet": "anonymous.anonymize_parquet",
+}
 _ANY = re.compile(b"|".join(b"(%s)" % signature for signature, _ in REPAIRERS), re.DOTALL)
 _TEXT_FORMATS = ("svg.", "odf.", "notebook.")
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 
 
-def repairers_for(head: bytes, name: str, *, replacing: bool) -> list[str]:
+def repairers_for(head: bytes, name: str, *, replacing: bool, anonymizing: bool = False) -> list[str]:
     """The `module.function` of each repairer that applies, in the order in which they run."""
     match = _ANY.match(head)
     if match and match.lastindex:
@@ -45,5 +50,10 @@ def repairers_for(head: bytes, name: str, *, replacing: bool) -> list[str]:
     else:
         # A notebook's keys come in any order, so its first bytes need not give it away.
         chosen = "notebook.repair_notebook" if name.lower().endswith(".ipynb") else ""
-        is_text = replacing and (head.startswith((b"\xff\xfe", b"\xfe\xff")) or not _CONTROL.search(head))
-    return [step for step in (chosen, "text.replace_text" if replacing and is_text else "") if step]
+        is_text = (replacing or anonymizing) and (
+            head.startswith((b"\xff\xfe", b"\xfe\xff")) or not _CONTROL.search(head)
+        )
+    # The user's own replacements come first, so that their words are the ones that ship.
+    replacer = "text.replace_text" if replacing and is_text else ""
+    anonymizer = _ANONYMIZERS.get(chosen, "anonymous.anonymize_text" if is_text else "") if anonymizing else ""
+    return [step for step in (chosen, replacer, anonymizer) if step]
