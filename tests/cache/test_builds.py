@@ -1,5 +1,6 @@
 """After any edit, a build with the cache says and writes what one without it does."""
 
+import gc
 import json
 import os
 import shutil
@@ -140,6 +141,7 @@ def test_a_signed_build_leaves_nothing_that_an_anonymous_one_trusts(project):
 @pytest.mark.parametrize("folder", ["cache", "withheld"])
 def test_damage_is_mended_silently(project, folder):
     expected, written = build(project)[0], digests(project.bundle)
+    gc.collect()  # Windows lets nobody overwrite a file that the build's detector still maps
     for file in (project.root / ".packager" / folder).rglob("*"):
         if file.is_file() and (size := file.stat().st_size):
             file.write_bytes(file.read_bytes()[: size // 2].ljust(size, b"\1"))

@@ -98,7 +98,8 @@ def test_a_digest_is_reused_only_until_its_file_is_written_to(tmp_path, monkeypa
     monkeypatch.setattr(digests, "_digest", lambda entry: hashed.append(entry) or digest(entry))
     first, again = (digests.digest_files(listing(file), 2, recent) for _ in range(2))
     assert (again, len(hashed)) == (first, 1)
-    while file.stat().st_ctime_ns == before.st_ctime_ns:
+    while (file.stat().st_mtime_ns, file.stat().st_ctime_ns) == (before.st_mtime_ns, before.st_ctime_ns):
         file.write_bytes(b"b" * 2**21)
-        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        if os.name != "nt":  # there, ctime is the time of creation, and only mtime tells of a write
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert digests.digest_files(listing(file), 2, recent)[0].sha256 == hashlib.sha256(b"b" * 2**21).hexdigest()

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import random
 import zipfile
 from pathlib import Path
@@ -47,6 +48,7 @@ def project(tmp_path_factory):
     return built(workspace)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="mlcroissant finds no file of a FileSet in a subfolder on Windows")
 def test_mlcroissant_alone_loads_each_form_from_a_parsed_dict(project, tmp_path):
     exported(project, "zip", tmp_path / "pebbles.zip")
     on_hub = exported(project, "openreview", tmp_path / "hub.json")

@@ -1,4 +1,4 @@
-import ctypes
+import faulthandler
 import os
 import random
 from functools import partial
@@ -22,7 +22,7 @@ FINDS_TERM = partial(IdentityDetector, Identity(terms=("quernstone",)))
 class Crashing(Detector):
     def file(self, file):
         if file.path == "5.txt":
-            ctypes.string_at(0)
+            faulthandler._sigsegv()
         return ()
 
 
