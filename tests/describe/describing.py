@@ -5,11 +5,13 @@ import gzip
 import hashlib
 import io
 import json
+import os
 
 import jsonpath_rw
 import mlcroissant
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
 from packager.core.hashing import FileEntry
 from packager.describe.croissant import describe_dataset
@@ -52,6 +54,8 @@ class Described:
         self.record_sets = {node["@id"]: node for node in self.document["recordSet"]}
 
     def dataset(self):
+        if os.name == "nt" and any(node["@type"] == "cr:FileSet" for node in self.document["distribution"]):
+            pytest.skip("mlcroissant finds no file of a FileSet in a subfolder on Windows")
         dataset = mlcroissant.Dataset(self.file)
         assert not dataset.metadata.issues.warnings
         assert dataset.metadata.name == self.document["name"]
