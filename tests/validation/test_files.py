@@ -193,6 +193,7 @@ def test_a_file_set_that_matches_nothing(dataset):
     ("includes", "keys", "loaded", "words"),
     [("**/*.png", {}, 1, "skips `a.png`"), ("*.png", {"excludes": "old/*"}, 2, "loads `old/b.png`")],
 )
+@pytest.mark.skipif(os.name == "nt", reason="mlcroissant matches paths in subfolders otherwise on Windows")
 def test_patterns_that_mlcroissant_reads_its_own_way(dataset, includes, keys, loaded, words):
     dataset.write("a.png", png())
     dataset.write("old/b.png", png())
