@@ -36,7 +36,7 @@ def registries_page() -> Iterator[str]:
     yield from ("# Registries", "", NOTICE, "")
     yield "A project keeps these files in `registries/`. An unknown key is an error. A value is read as its key asks,"
     yield "so `1.10`, `007` and `no` stay text where text is wanted, and a single value may stand for a list of one."
-    yield "Keys in **bold** are required. The [JSON Schemas](schemas/) serve editors."
+    yield "Keys in **bold** are required. The [JSON Schemas](../schemas/) serve editors."
     for name, registry in REGISTRIES.items():
         schema = schema_of(registry.shape)
         yield from ("", f"## {name}.yaml{'' if registry.required else ' (optional)'}", "")
@@ -77,8 +77,9 @@ def commands() -> dict[str, Any]:
 
 def commands_page() -> Iterator[str]:
     yield from ("# Commands", "", NOTICE, "")
-    yield "[Scripts, CI and Python](automation.md) gives the exit codes and the JSON. `packager --version` prints the"
-    yield "version, and `packager --install-completion` sets up shell completion. `NO_COLOR` turns colour off."
+    yield "[Scripts, CI and Python](../how-to/automation.md) gives the exit codes and the JSON."
+    yield "`packager --version` prints the version,"
+    yield "and `packager --install-completion` sets up shell completion. `NO_COLOR` turns colour off."
     for name, command in commands().items():
         yield from ("", f"## {name}", "", command.help, "", "| Argument or option | Meaning |", "|---|---|")
         for parameter in command.params:
@@ -87,7 +88,11 @@ def commands_page() -> Iterator[str]:
 
 
 def generated() -> dict[str, str]:
-    pages = {"rules.md": rules_page(), "registries.md": registries_page(), "commands.md": commands_page()}
+    pages = {
+        "reference/rules.md": rules_page(),
+        "reference/registries.md": registries_page(),
+        "reference/commands.md": commands_page(),
+    }
     schemas = {f"schemas/{name}.json": [json.dumps(schema_of(r.shape), indent=1)] for name, r in REGISTRIES.items()}
     return {path: "\n".join(lines) + "\n" for path, lines in {**pages, **schemas}.items()}
 

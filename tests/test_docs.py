@@ -15,7 +15,7 @@ from packager.catalog.rules import rule_table
 from tests.cli.running import packager
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page):
@@ -56,14 +56,14 @@ def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
 
 @pytest.mark.parametrize("page", ["anonymous-upload.md", "checking-for-leaks.md", "automation.md", "hosting.md"])
 def test_a_guides_commands_run(tutorial, tmp_path, page):
-    follow(page, shutil.copytree(tutorial, tmp_path / "pet-triage"))
+    follow(f"how-to/{page}", shutil.copytree(tutorial, tmp_path / "pet-triage"))
 
 
 def test_the_commands_for_validating_run(tutorial, tmp_path):
     bundle = shutil.copytree(tutorial / "release/pet-triage", tmp_path / "bundle")
     shutil.copytree(tutorial / "release/pet-triage", bundle / "downloads/orchard")
     shutil.copy(bundle / "croissant.json", bundle / "from-the-host.json")
-    follow("validate.md", bundle)
+    follow("how-to/validate.md", bundle)
     assert (bundle / "croissant.fixed.json").exists()
 
 

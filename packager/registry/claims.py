@@ -69,7 +69,7 @@ def claim_faults(claim: Claim, places: Places, key: Key) -> Iterator[Finding]:
         problems.append(("ranking", _ranking_problem(claim.ranking)))
     for name, problem in problems:
         if problem:
-            remedy = "Mend the claim; docs/benchmarks-for-review.md shows each form."
+            remedy = "Mend the claim; docs/how-to/benchmarks-for-review.md shows each form."
             yield places.fault("registry.value", (*key, name), problem, remedy=remedy)
 
 

@@ -129,5 +129,5 @@ def test_what_cannot_be_read_is_said_and_still_searched(name, data, rule):
 
 
 def test_the_docs_list_every_format():
-    page = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/formats.md").read_text(encoding="utf-8")
     assert [reader.id for reader in READERS.values() if reader.title not in page or reader.reads not in page] == []
