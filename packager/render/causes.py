@@ -10,7 +10,8 @@ from packager.findings import Finding, Place, Severity
 
 _SEVERITIES = (Severity.ERROR, Severity.WARNING, Severity.WAIVED)
 # A leaked row breaks an agreement, a leaked key costs money, and a leaked name costs the paper.
-_GRAVITY = ("restricted.", "policy.restricted_path", "secret.", "identity.", "coverage.", "")
+_RESTRICTED = ("restricted.", "policy.restricted_path", "policy.restricted_row", "policy.restricted_column")
+_GRAVITY = (_RESTRICTED, "secret.", "identity.", "coverage.", "")
 _MOST_COMPARED = 64
 
 
