@@ -14,9 +14,9 @@ from packager.core.listing import listing
 from packager.detect.identity import IdentityDetector
 from packager.detect.secrets import SecretDetector
 from packager.formats.pieces import ReadOptions
-from packager.gate.sweep import DetectorFactory, sweep
+from packager.gate.scanner import DetectorFactory, scan_entries
 from packager.registry.identity import Identity, Person
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 INVENTED_AUTHORS = Identity(people=(Person("Zorvik Li"), Person("Dorvan Long"), Person("Nelwith Ma")))
 
@@ -36,7 +36,7 @@ def main() -> None:
         # Bytecode depends on the machine, and holds its paths.
         entries = [entry for entry in listing(Path(spec.origin).parent) if "__pycache__" not in entry.path]
         detectors: list[DetectorFactory] = [partial(IdentityDetector, authors), SecretDetector]
-        report = sweep(entries, detectors, ReadOptions(), Workers())
+        report = scan_entries(entries, detectors, ReadOptions(), Workers())
         findings = [item for item in report.findings if item.rule.startswith(("identity.", "secret."))]
         megabytes = sum(entry.size for entry in entries) / 1e6
         print(f"{package} {version(packages_distributions()[package][0])}: {len(entries)} files, {megabytes:.0f} MB")

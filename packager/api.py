@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
-from packager.failures import reported
 from packager.findings import Finding, Severity
-from packager.options import Options
 from packager.report import Report
+from packager.runtime.failures import reported
+from packager.runtime.options import Options
 
 __all__ = ["Finding", "Report", "Severity", "build", "check", "scan", "validate", "verify"]
 
@@ -76,7 +76,7 @@ def scan(
     scheduler: str | None = None,
 ) -> Report:
     """Searches a file, folder or archive for identity, secrets and the id shapes of known restricted sources."""
-    from packager.gate.scan import Sought, scan_paths
+    from packager.scanning import Sought, scan_paths
 
     sought = Sought(_optional(identity), (terms,) if isinstance(terms, str) else tuple(terms), from_git, generic_only)
     return reported(lambda: scan_paths([Path(path)], None, sought, Options(jobs=jobs, ocr=ocr, scheduler=scheduler)))

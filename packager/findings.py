@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packager.catalog.rules import Severity, rule_table
 
-__all__ = ["Finding", "Place", "Refusal", "Severity", "did_you_mean", "finding", "has_errors", "refusal"]
+__all__ = ["Finding", "Place", "Severity", "UsageError", "did_you_mean", "finding", "has_errors", "usage_error"]
 
 
 class Place(NamedTuple):
@@ -70,7 +70,7 @@ def finding(
     )  # fmt: skip
 
 
-class Refusal(Exception):
+class UsageError(Exception):
     """A wrong call or invalid registries: the work cannot start, and the command exits 2."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
@@ -81,8 +81,8 @@ class Refusal(Exception):
         return "; ".join(item.message for item in self.findings)
 
 
-def refusal(rule: str, path: str, message: str, *, remedy: str = "") -> Refusal:
-    return Refusal([finding(rule, path, message, remedy=remedy)])
+def usage_error(rule: str, path: str, message: str, *, remedy: str = "") -> UsageError:
+    return UsageError([finding(rule, path, message, remedy=remedy)])
 
 
 def has_errors(findings: Iterable[Finding]) -> bool:

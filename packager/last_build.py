@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from packager import layout
-from packager.cache import is_settled
-from packager.cache.store import Cache
+from packager.core import layout
 from packager.core.hashing import digest, file_digest
 from packager.core.listing import Listed
 from packager.findings import Finding
-from packager.options import Options
 from packager.plan import Plan
 from packager.publish import is_exactly
 from packager.registry.project import Project
 from packager.report import Coverage, Report
+from packager.runtime.cache import is_settled
+from packager.runtime.cache.store import Cache
+from packager.runtime.options import Options
+from packager.sanitize import Repair
 from packager.stage import Staged, TableStats
-from packager.stage.repair import Repair
 from packager.withheld import Traces
 
 

@@ -7,40 +7,40 @@ from pathlib import Path
 
 import msgspec
 
-from packager import layout
 from packager.anonymize.renames import with_anonymous_paths
 from packager.benchmark import reserved_paths
-from packager.cache import Cache, open_cache
+from packager.core import layout
 from packager.core.listing import listing
+from packager.core.wording import counted, listed, sized
 from packager.describe.bundle import describe_bundle
 from packager.findings import has_errors
 from packager.fix.remedies import with_remedies
-from packager.gate.bundle import Gate, is_signed, judged
+from packager.gate.bundle import Gate, apply_waivers, names_authors
 from packager.gate.detectors import load_built_in_rules
-from packager.gate.sweep import read_options
+from packager.gate.scanner import read_options
 from packager.last_build import LastBuild
-from packager.options import Options
+from packager.manifest.checksums import Manifest, seal
+from packager.manifest.unpack import OpenBundle, open_bundle
 from packager.plan import Action, Plan, make_plan
 from packager.plan.drift import changed_since
-from packager.plan.summary import plan_details
 from packager.publish import publish, require_folder_of_its_own, require_replaceable, require_separate, staging_folder
 from packager.registry.load import load_project
 from packager.registry.project import Project
 from packager.report import Report
-from packager.seal.manifest import Manifest, seal
-from packager.seal.unpack import OpenBundle, open_bundle
+from packager.runtime.cache import Cache, open_cache
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
+from packager.sanitize import Repair
 from packager.stage import Staged, stage_payload
 from packager.stage.damage import damage_findings
-from packager.stage.repair import Repair
+from packager.stage.summary import plan_details
 from packager.withheld import Traces, shared_scan, trace, tracer
-from packager.wording import counted, listed, sized
-from packager.workers import Workers
 
 _NOT_GATED = "The rules have faults, so the gate has not run yet; it may find more."
 
 
 @dataclass(frozen=True)
-class Draft:
+class StagedBundle:
     """A sealed bundle that the gate has not seen."""
 
     root: Path
@@ -68,26 +68,26 @@ def build_bundle(root: Path, out: Path | None, options: Options) -> Report:
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
-        report, draft = assemble(project, plan, staging, options, workers, cache)
-        if draft is None:
-            return with_remedies(judged(report, project, options, whole=False), project, plan)
-        report += Report(tuple(draft.traces.copy_findings(_source_digests(draft.staged))))
-        gated = Gate(project, draft.traces, options, workers, cache).inspect(OpenBundle(staging))
-        report = judged(_without_repeats(report, gated) + gated, project, options)
+        report, built = assemble(project, plan, staging, options, workers, cache)
+        if built is None:
+            return with_remedies(apply_waivers(report, project, options, whole=False), project, plan)
+        report += Report(tuple(built.traces.copy_findings(_source_digests(built.staged))))
+        gated = Gate(project, built.traces, options, workers, cache).inspect(OpenBundle(staging))
+        report = apply_waivers(_without_repeats(report, gated) + gated, project, options)
         if report.ok:
             report += Report(tuple(changed_since(plan)))
         if not report.ok:
-            return with_remedies(report, project, plan) + _decisions(plan, draft.staged)
-        report += Report(notes=tuple(_account(draft, out)), details={"bundle": str(out)})
+            return with_remedies(report, project, plan) + _decisions(plan, built.staged)
+        report += Report(notes=tuple(_account(built, out)), details={"bundle": str(out)})
         if not workers.losses:
-            last.keep(report, draft.staged, draft.traces, staging)
+            last.keep(report, built.staged, built.traces, staging)
         publish(staging, out, options.cores, previous)
-    return report + _decisions(plan, draft.staged)
+    return report + _decisions(plan, built.staged)
 
 
 def assemble(
     project: Project, plan: Plan, staging: Path, options: Options, workers: Workers, cache: Cache
-) -> tuple[Report, Draft | None]:
+) -> tuple[Report, StagedBundle | None]:
     """Stages, traces, describes and seals. It goes on past any fault that leaves the later steps meaningful."""
     with shared_scan(project) as shared, ExitStack() as stack:
         staged = stage_payload(project, _without_faulty(plan), staging, workers, cache, shared)
@@ -97,14 +97,18 @@ def assemble(
             return report + Report(notes=(_NOT_GATED,)) + _decisions(plan, staged), None
         # Tracing reads the source alone, so it need not wait for the description.
         traces = stack.enter_context(workers.in_background(tracer(project, plan, workers, cache, shared)))
-        files, findings = describe_bundle(project, plan, staged, staging, is_signed(project, options), workers, cache)
+        files, findings = describe_bundle(
+            project, plan, staged, staging, names_authors(project, options), workers, cache
+        )
         manifest = seal(staging, project.release.name, project.release.version, files)
-        return report + Report((*findings, *damage_findings(staged))), Draft(staging, plan, staged, manifest, traces())
+        return report + Report((*findings, *damage_findings(staged))), StagedBundle(
+            staging, plan, staged, manifest, traces()
+        )
 
 
 def check_bundle(bundle: Path, root: Path, options: Options) -> Report:
     with open_gate(root, options, bundle) as gate, open_bundle(bundle, gate.project.policy.limits) as opened:
-        return judged(gate.inspect(opened), gate.project, options)
+        return apply_waivers(gate.inspect(opened), gate.project, options)
 
 
 @contextmanager
@@ -123,8 +127,8 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
     with staging_folder(project.private_folder()) as staging, options.workers(project.policy.limits) as workers:
         file = staging / layout.CROISSANT
         if host_file:
+            from packager.core.generated import json_bytes
             from packager.describe.complete import complete_host_file
-            from packager.describe.generated import json_bytes
 
             document, findings = complete_host_file(project, host_file)
             file.write_bytes(json_bytes(document))
@@ -132,13 +136,13 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
             traces, report = trace(project, make_plan(project), workers), Report(tuple(findings), notes=(told,))
         else:
             project, plan = _planned(project)
-            report, draft = assemble(project, plan, staging, options, workers, Cache())
-            if draft is None:
-                return judged(report, project, options, whole=False)
-            traces, report = draft.traces, Report(report.findings)
+            report, built = assemble(project, plan, staging, options, workers, Cache())
+            if built is None:
+                return apply_waivers(report, project, options, whole=False)
+            traces, report = built.traces, Report(report.findings)
         gate = Gate(project, traces, options, workers)
         report += Report(tuple(gate.traces.findings)) + gate.search(listing(file)) + gate.validate(staging)
-        report = judged(report, project, options, whole=False)
+        report = apply_waivers(report, project, options, whole=False)
         return report + Report(details={"croissant": msgspec.json.decode(file.read_bytes())} if report.ok else {})
 
 
@@ -153,15 +157,15 @@ def _decisions(plan: Plan, staged: Staged) -> Report:
     return Report(details=plan_details(plan, staged.table_stats) | {"repairs": repairs})
 
 
-def _account(draft: Draft, out: Path) -> Iterator[str]:
-    files, tables = draft.manifest.files, draft.staged.table_stats
-    if draft.plan.withheld or tables:
+def _account(built: StagedBundle, out: Path) -> Iterator[str]:
+    files, tables = built.manifest.files, built.staged.table_stats
+    if built.plan.withheld or tables:
         rows, columns = sum(table.withheld for table in tables), sum(len(table.columns) for table in tables)
-        amounts = [counted(len(draft.plan.withheld), "file"), counted(rows, "row"), counted(columns, "column")]
+        amounts = [counted(len(built.plan.withheld), "file"), counted(rows, "row"), counted(columns, "column")]
         yield f"Withheld {listed(amounts)}."
-    if repaired := {repair.path for repair in draft.staged.repairs}:
+    if repaired := {repair.path for repair in built.staged.repairs}:
         yield f"Repaired {counted(len(repaired), 'staged file')}; see .packager/report.json or `--report`."
-    seal_size = sum((draft.root / name).stat().st_size for name in (layout.MANIFEST, layout.CHECKSUMS))
+    seal_size = sum((built.root / name).stat().st_size for name in (layout.MANIFEST, layout.CHECKSUMS))
     yield f"Wrote {out}: {counted(len(files) + 2, 'file')}, {sized(seal_size + sum(entry.size for entry in files))}."
     yield f"Follow its {layout.CHECKLIST} to upload it."
 
@@ -170,13 +174,13 @@ def _loaded(root: Path, options: Options) -> Project:
     project = load_project(root)
     # An absent extra should stop the run before the work, not after it.
     read_options(project.policy.limits, ocr=options.ocr or project.policy.ocr)
-    if is_signed(project, options):
+    if names_authors(project, options):
         return replace(project, identity=msgspec.structs.replace(project.identity, replacements=(), anonymize=False))
     return project
 
 
 def _cache(project: Project, options: Options) -> AbstractContextManager[Cache]:
-    return open_cache(project, lasting=options.cache, scheduler=options.scheduler, jobs=options.cores)
+    return open_cache(project.private_folder, lasting=options.cache, scheduler=options.scheduler, jobs=options.cores)
 
 
 def _source_digests(staged: Staged) -> dict[str, str]:

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from packager.anonymize.renames import with_anonymous_paths
 from packager.benchmark import reserved_paths
-from packager.findings import did_you_mean, refusal
-from packager.options import Options
+from packager.core.wording import counted
+from packager.findings import did_you_mean, usage_error
 from packager.plan import Action, Plan, PlannedFile, make_plan
-from packager.plan.summary import plan_details
 from packager.registry.load import load_project
 from packager.registry.project import Project
 from packager.report import Report
+from packager.runtime.options import Options
 from packager.stage import count_rows
+from packager.stage.summary import plan_details
 from packager.tables import TableError, open_table, table_format
-from packager.wording import counted
 
 
 def preview(root: Path, why: str | None, options: Options) -> Report:
@@ -65,4 +65,4 @@ def _narrowed(plan: Plan, project: Project, why: str) -> Plan:
         if files:
             return Plan(tuple(files))
     hint = did_you_mean(why, (entry.path for entry in plan.files[:20000]))
-    raise refusal("usage.path", why, f"The source holds no such file.{hint}")
+    raise usage_error("usage.path", why, f"The source holds no such file.{hint}")

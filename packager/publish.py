@@ -13,12 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from packager import layout
+from packager.core import layout
 from packager.core.listing import Listed, Node, listing
-from packager.findings import Refusal, refusal
+from packager.findings import UsageError, usage_error
+from packager.manifest.checksums import GENERATOR, InvalidManifest, read_manifest
+from packager.manifest.verify import verify_download
 from packager.registry.project import Project
-from packager.seal.manifest import GENERATOR, InvalidManifest, read_manifest
-from packager.seal.verify import verify_download
 
 _COMPARED = (layout.MANIFEST, layout.CHECKSUMS, layout.GIT_ATTRIBUTES)
 
@@ -29,7 +29,7 @@ def staging_folder(private: Path) -> Iterator[Path]:
     try:
         lock = FileLock(private / "build.lock").acquire(timeout=0)
     except Timeout:
-        raise refusal("run.busy", ".packager", "Another build of this project is running.") from None
+        raise usage_error("run.busy", ".packager", "Another build of this project is running.") from None
     with lock:
         # What a killed build left behind goes first.
         shutil.rmtree(private / "staging", ignore_errors=True)
@@ -60,11 +60,11 @@ def require_folder_of_its_own(out: Path, project: Project) -> None:
         is_anonymous = out == project.root / "release" / project.release.name
     if is_anonymous and project.release.review == "double-blind":
         remedy = "Leave `--out` out, or name a new folder."
-        raise refusal("usage.out", str(out), "This is the anonymous bundle's folder.", remedy=remedy)
+        raise usage_error("usage.out", str(out), "This is the anonymous bundle's folder.", remedy=remedy)
 
 
 def require_replaceable(out: Path, jobs: int) -> list[Listed]:
-    """Raises `Refusal` unless `out` is absent, empty, or an untouched bundle of ours. Gives what it held."""
+    """Raises `UsageError` unless `out` is absent, empty, or an untouched bundle of ours. Gives what it held."""
     _recover(out)
     if not out.exists():
         blocker = next(parent for parent in out.parents if parent.exists())
@@ -130,8 +130,8 @@ def is_exactly(out: Path, verified: Sequence[Listed]) -> bool:
     return is_exact and listing(out) == verified
 
 
-def _not_ours(out: Path, cause: str) -> Refusal:
-    return refusal("usage.out", str(out), f"{cause}. It was left untouched.")
+def _not_ours(out: Path, cause: str) -> UsageError:
+    return usage_error("usage.out", str(out), f"{cause}. It was left untouched.")
 
 
 def _beside(out: Path, role: str) -> Path:

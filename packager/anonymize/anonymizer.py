@@ -10,15 +10,15 @@ from packager.anonymize.edits import Edit, applied
 from packager.anonymize.placeholders import placeholders_of
 from packager.anonymize.words import GENERIC, coauthor_edits, declared_edits, means_an_author
 from packager.catalog.rules import Severity, rule_table
+from packager.core.patterns import matches
 from packager.detect.base import Batch
 from packager.detect.identity.detector import finding_of, search_for
 from packager.detect.identity.search import Hit
 from packager.formats.pieces import Kind, Text
-from packager.gate.waivers import covers
-from packager.patterns import matches
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.registry.waiver import Waiver
+from packager.waivers import covers
 
 _PASSES = 4
 """One replacement can bring the next to light: a second folder of a path, or a second name of a list."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from packager import formats
+from packager.core.patterns import matches
 from packager.formats.pieces import Kind, ReadOptions, Text
-from packager.patterns import matches
 
 _DOCUMENT = re.compile(
     r"(?i)(?:\.(?:md|mdx|markdown|rst|rmd|qmd|tex|html?)|(?:^|/)(?:readme|citation)[^/.]*(?:\.txt)?)\Z"

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Struct, structs
 
 from packager.anonymize.anonymizer import anonymizer_for
-from packager.patterns import folded, literal, matches, matches_anchored
+from packager.core.patterns import folded, literal, matches, matches_anchored
 from packager.plan.types import Plan
 from packager.registry.project import Project
 from packager.registry.waiver import Waiver

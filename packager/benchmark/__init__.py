@@ -6,12 +6,12 @@ The modules are imported only for a project that has one of these registries.
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from packager.describe.generated import Generated
+from packager.core.generated import Generated
 from packager.findings import Finding
 from packager.plan.types import Plan
 from packager.registry.project import Project
 from packager.report import Report
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 __all__ = ["Benchmark", "check_benchmark", "describe_benchmark", "freeze", "reserved_paths"]
 

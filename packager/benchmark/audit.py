@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from packager import layout
 from packager.benchmark import paths
 from packager.benchmark.branches import branch_findings
 from packager.benchmark.contract import public_claims
@@ -24,13 +23,14 @@ from packager.benchmark.lock import (
 from packager.benchmark.scripts import Json, check_claims, contract_files, score_contract
 from packager.benchmark.suite import Suite
 from packager.benchmark.versions import Hashes, closest_hashes, own_hashes
+from packager.core import layout
 from packager.core.hashing import digest, file_digest
+from packager.core.patterns import excluding, including
+from packager.core.wording import counted
 from packager.findings import Finding, finding
-from packager.patterns import excluding, including
 from packager.registry.contract import Contract
 from packager.registry.project import Project
-from packager.wording import counted
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 
 def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:

@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from packager.benchmark.inputs import Inputs, source_file
+from packager.core.patterns import matches
 from packager.findings import Finding, did_you_mean, finding
-from packager.patterns import matches
 from packager.registry.branches import Branch, Branches, flattened, is_within
 from packager.registry.project import Project
 

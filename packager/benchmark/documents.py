@@ -8,7 +8,7 @@ from packager.benchmark.contract import public_claims
 from packager.benchmark.scripts import CLAIMS_SCRIPT, Json, check_claims, contract_files
 from packager.benchmark.suite import Suite
 from packager.core.markdown import code, line, paragraphs
-from packager.wording import counted, listed
+from packager.core.wording import counted, listed
 
 _HANDLING = {"error": "is an error", "wrong": "gets the worst score", "skip": "is left out"}
 

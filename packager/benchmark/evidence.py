@@ -28,7 +28,7 @@ from packager.benchmark.scripts import (
 from packager.findings import Finding
 from packager.registry.contract import Contract
 from packager.registry.project import Project
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 Outcome = tuple[Any, ...]
 

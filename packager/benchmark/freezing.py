@@ -17,19 +17,19 @@ from packager.benchmark.lock import (
 )
 from packager.benchmark.suite import Suite
 from packager.core.hashing import digest
-from packager.findings import has_errors, refusal
-from packager.gate.waivers import waived
+from packager.core.wording import counted
+from packager.findings import has_errors, usage_error
 from packager.registry.project import Project
 from packager.report import Report
-from packager.wording import counted
-from packager.workers import Workers
+from packager.runtime.workers import Workers
+from packager.waivers import waived
 
 
 def freeze_contract(project: Project, workers: Workers) -> Report:
     suite = Suite.of(project)
     if suite.contract is None:
         message = "The project has no contract to freeze."
-        raise refusal("registry.missing", "registries/contract.yaml", message, remedy="Write it, then freeze.")
+        raise usage_error("registry.missing", "registries/contract.yaml", message, remedy="Write it, then freeze.")
     if suite.inputs.absent:
         return Report(tuple(suite.inputs.absent))
     before, now = read_lock(project), current_lock(suite.contract, suite.inputs)

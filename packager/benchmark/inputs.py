@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from packager.core.patterns import matches
 from packager.findings import Finding
-from packager.patterns import matches
-from packager.registry.base import Key, Places
 from packager.registry.contract import Evaluation
+from packager.registry.places import Key, Places
 from packager.registry.project import Project
 from packager.tables import TableError, open_table
 from packager.tables.columns import Labelled, is_undecoded

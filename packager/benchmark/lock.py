@@ -16,11 +16,11 @@ from packager.benchmark.inputs import Inputs, normal, source_file, target_patter
 from packager.benchmark.scripts import Json, contract_files
 from packager.benchmark.versions import VERSION, version_of
 from packager.core.hashing import digest, file_digest
-from packager.findings import Finding, finding, refusal
+from packager.findings import Finding, finding, usage_error
 from packager.plan import make_plan
 from packager.plan.types import Action
 from packager.registry.project import Project
-from packager.stage.repair import repair_for
+from packager.sanitize import repair_for
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -80,7 +80,7 @@ def read_lock(project: Project) -> Lock | None:
         return msgspec.json.decode(file.read_bytes(), type=Lock) if file.exists() else None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         remedy = "Restore it from version control, or delete it and run `packager freeze`."
-        raise refusal("registry.syntax", paths.LOCK, f"The lock is damaged: {error}.", remedy=remedy) from None
+        raise usage_error("registry.syntax", paths.LOCK, f"The lock is damaged: {error}.", remedy=remedy) from None
 
 
 def frozen_document(frozen: Lock, path: str, file: Path) -> Json | None:

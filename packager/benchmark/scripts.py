@@ -8,7 +8,7 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from packager.templating import template_folder
+from packager.core.templating import template_folder
 
 __all__ = [
     "CLAIMS_SCRIPT", "SCRIPTS", "Json", "check_claims", "contract_bootstrap", "contract_files", "contract_metrics",

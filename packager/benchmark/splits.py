@@ -10,11 +10,11 @@ from typing import Any
 
 from packager.benchmark.inputs import Inputs, Unusable, located, normal, source_file, table_rows, withholding_assets
 from packager.benchmark.scripts import Json, contract_files, contract_rows
+from packager.core.wording import counted
 from packager.findings import Finding, Severity, did_you_mean, finding
 from packager.registry.project import Project
 from packager.registry.splits import Split, Splits
 from packager.tables.values import is_blank, value_key
-from packager.wording import counted
 
 Place = tuple[str, int]
 """A file and a row."""

@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from packager import layout
 from packager.benchmark import paths
 from packager.benchmark.branches import branch_registry
 from packager.benchmark.contract import public_claims, public_contract, reference_faults, sealed
@@ -18,11 +17,12 @@ from packager.benchmark.inputs import Inputs, Unusable, find_inputs
 from packager.benchmark.scripts import SCRIPTS, Json, contract_bootstrap
 from packager.benchmark.splits import measure_splits, split_registry
 from packager.benchmark.versions import Hashes, own_hashes
-from packager.describe.generated import Generated
-from packager.findings import Finding, Refusal
+from packager.core import layout
+from packager.core.generated import Generated
+from packager.core.templating import reviewer_script
+from packager.findings import Finding, UsageError
 from packager.registry.project import Project
-from packager.templating import reviewer_script
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 _TABLES = {
     "results": "Each system's results, with intervals and ranks",
@@ -53,9 +53,9 @@ class Suite:
 
     @classmethod
     def of(cls, project: Project, scripts: Hashes | None = None) -> "Suite":
-        """Raises `Refusal` if the registries do not fit each other. The contract names `scripts`, or our own."""
+        """Raises `UsageError` if the registries do not fit each other. The contract names `scripts`, or our own."""
         if faults := list(reference_faults(project)):
-            raise Refusal(faults)
+            raise UsageError(faults)
         contract = public_contract(project, project.contract, scripts or own_hashes()) if project.contract else None
         return cls(project, find_inputs(project), contract)
 

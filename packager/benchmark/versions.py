@@ -10,7 +10,7 @@ import msgspec
 
 from packager.benchmark.scripts import SCRIPTS
 from packager.core.hashing import digest
-from packager.templating import reviewer_script
+from packager.core.templating import reviewer_script
 
 VERSION = 1
 RELEASES = Path(__file__).with_name("releases.json")

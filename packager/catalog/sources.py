@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from packager.catalog.data import load
-from packager.registry.base import Line, Record, Slug, Url, about
+from packager.core.records import Line, Record, Slug, Url, about
 
 Evidence = Annotated[
     Literal["primary", "secondary", "unverified"],

@@ -27,8 +27,8 @@ def check(
 ) -> None:
     """Run the whole gate on a folder or zip."""
     from packager.cli.delivery import Delivery
-    from packager.options import Options
     from packager.pipeline import check_bundle
+    from packager.runtime.options import Options
 
     options = Options(
         jobs=jobs,
@@ -59,14 +59,14 @@ def scan(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Search any path for names, secrets and restricted ids."""
-    from packager.workers.pool import head_start
+    from packager.runtime.workers.pool import head_start
 
     if not scheduler:
         head_start("packager.gate.detectors:load_built_in_rules")
 
     from packager.cli.delivery import Delivery
-    from packager.gate.scan import Sought, scan_paths
-    from packager.options import Options
+    from packager.runtime.options import Options
+    from packager.scanning import Sought, scan_paths
 
     sought = Sought(identity, term or (), from_git, generic_only)
     Delivery(format, redact, report, path, identity=lambda: sought.identity(path[0])[0]).deliver(
@@ -89,7 +89,7 @@ def validate(
     """Validate a Croissant file and load what it names."""
     from packager.cli.output import finish, run
     from packager.gate.standalone import validate_croissant
-    from packager.options import Options
+    from packager.runtime.options import Options
 
     if fix != bool(out):
         raise BadParameter("--fix and --out FILE go together.")
@@ -106,6 +106,6 @@ def verify(bundle: flags.Bundle, jobs: flags.Jobs = None, format: flags.FormatOp
     """Find changed, missing and unlisted files."""
     from packager.cli.output import finish, run
     from packager.gate.standalone import verify_bundle
-    from packager.options import Options
+    from packager.runtime.options import Options
 
     finish(run(lambda _: verify_bundle(bundle, Options(jobs=jobs))), format, waivers=False)

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from packager import layout
 from packager.cli.flags import Format
 from packager.cli.output import finish, run
+from packager.core import layout
 from packager.detect.identity import PRIVATE_REPORT_MARKER
-from packager.findings import Refusal, refusal
+from packager.findings import UsageError, usage_error
 from packager.registry.identity import Identity
 from packager.registry.load import load_project, load_registry
 from packager.render.json import as_json
 from packager.report import Report
-from packager.workers import Progress
+from packager.runtime.workers import Progress
 
 _REMEDY = "Give `--report` a new file outside anything that you will upload, such as .packager/report.html."
 
@@ -54,11 +54,11 @@ class Delivery:
                 if (folder / layout.CHECKSUMS).exists() and (folder / layout.MANIFEST).exists()
             ]
             if any(page.is_relative_to(upload.resolve()) for upload in uploads):
-                raise refusal(
+                raise usage_error(
                     "usage.out", str(self.page), "The private report would be inside the upload.", remedy=_REMEDY
                 )
             if page.exists() and not _is_report(page):
-                raise refusal("usage.out", str(self.page), "It exists, and is no earlier report.", remedy=_REMEDY)
+                raise usage_error("usage.out", str(self.page), "It exists, and is no earlier report.", remedy=_REMEDY)
         return Report()
 
     def _keep(self, report: Report) -> Report:
@@ -83,13 +83,13 @@ class Delivery:
     def _answers(self) -> list[tuple[str, str]]:
         from packager.describe.rai import answers
 
-        with suppress(Refusal):
+        with suppress(UsageError):
             return answers(load_project(self.project)) if self.project else []
         return []
 
     def _identity(self) -> Identity:
         # If it cannot be loaded, the run was refused before it read any file.
-        with suppress(Refusal, OSError):
+        with suppress(UsageError, OSError):
             if self.identity:
                 return self.identity()
             identity: Identity = load_registry("identity", (self.project or Path()) / "registries/identity.yaml")[0]

@@ -34,7 +34,7 @@ def export(
 
     from packager.cli.output import finish, run
     from packager.export.run import export_bundle
-    from packager.options import Options
+    from packager.runtime.options import Options
 
     request = Request(to, out, any_size, base_url, account, contact, rows, files, seed, stratify)
     options = Options(jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready)
@@ -51,8 +51,8 @@ def diff(
     from packager.cli.output import finish, run
     from packager.diff.compare import diff_bundles
     from packager.diff.text import as_lines
-    from packager.options import Options
     from packager.render.common import printable
+    from packager.runtime.options import Options
 
     report = run(lambda _: diff_bundles(old, new, Options(jobs=jobs)))
     finish(report, format, opening=map(printable, as_lines(report.details)) if report.details else (), verdict=False)

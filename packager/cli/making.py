@@ -10,9 +10,9 @@ from packager.cli import flags
 from packager.cli.flags import Format
 
 if TYPE_CHECKING:
-    from packager.plan.summary import FileDetails
     from packager.report import Report
-    from packager.workers import Progress
+    from packager.runtime.workers import Progress
+    from packager.stage.summary import FileDetails
 
 
 def init(
@@ -23,8 +23,8 @@ def init(
 ) -> None:
     """Draft registries/ from what the folder holds."""
     from packager.cli.output import finish, run
-    from packager.draft.init import draft_registries
-    from packager.options import Options
+    from packager.init.registries import draft_registries
+    from packager.runtime.options import Options
 
     def ask(question: str) -> str:
         return str(prompt(f"\n{question}\n(Enter leaves a draft)", default="", show_default=False, err=True))
@@ -46,9 +46,9 @@ def plan(
 ) -> None:
     """Show what would ship, be filtered or be withheld."""
     from packager.cli.output import finish, run
-    from packager.options import Options
     from packager.preview import preview
     from packager.render.tree import as_reasons, as_tree
+    from packager.runtime.options import Options
 
     report = run(lambda progress: preview(project, why, Options(jobs=jobs, progress=progress)))
     files = cast("list[FileDetails]", report.details.get("files", []))
@@ -71,8 +71,8 @@ def build(
 ) -> None:
     """Build the bundle, and publish it if the gate passes."""
     from packager.cli.delivery import Delivery
-    from packager.options import Options
     from packager.pipeline import build_bundle
+    from packager.runtime.options import Options
 
     options = Options(
         jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready, scheduler=scheduler, cache=not no_cache
@@ -112,16 +112,16 @@ def croissant(
 ) -> None:
     """Emit the Croissant metadata alone."""
     from packager.cli.output import finish, run, say
-    from packager.describe.generated import json_bytes
-    from packager.findings import refusal
-    from packager.options import Options
+    from packager.core.generated import json_bytes
+    from packager.findings import usage_error
     from packager.pipeline import emit_croissant
     from packager.render.text import as_text
     from packager.report import Report
+    from packager.runtime.options import Options
 
     def work(progress: "Progress") -> "Report":
         if out and out.exists() and (out.is_dir() or b"mlcommons.org/croissant" not in out.read_bytes()):
-            raise refusal("usage.out", str(out), "It exists and is no Croissant file.", remedy="Name a new file.")
+            raise usage_error("usage.out", str(out), "It exists and is no Croissant file.", remedy="Name a new file.")
         report = emit_croissant(project, host_file, Options(jobs=jobs, camera_ready=camera_ready, progress=progress))
         if not (out and report.ok):
             return report

@@ -8,12 +8,12 @@ import typer
 
 from packager.cli.flags import Format
 from packager.cli.progress import show_progress
-from packager.failures import reported
 from packager.findings import finding
 from packager.render.json import as_json
 from packager.render.text import as_text
 from packager.report import Report
-from packager.workers import Progress
+from packager.runtime.failures import reported
+from packager.runtime.workers import Progress
 
 _INTERRUPTED = 130
 

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from packager.wording import sized
-from packager.workers import Progress
+from packager.core.wording import sized
+from packager.runtime.workers import Progress
 
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 10.0

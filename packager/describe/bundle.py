@@ -3,25 +3,25 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from packager import layout
 from packager.benchmark import describe_benchmark
-from packager.cache import Cache
+from packager.core import layout
+from packager.core.generated import Generated, json_bytes
 from packager.core.hashing import FileEntry, entry_of
+from packager.core.templating import reviewer_script
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
 from packager.describe.documents.contents import contents, unmatched_contents
-from packager.describe.generated import Generated, json_bytes
-from packager.describe.profile import profile_tables
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
 from packager.hosts import HOSTS
 from packager.plan import Plan
+from packager.profile import profile_tables
 from packager.registry.project import Project
+from packager.runtime.cache import Cache
+from packager.runtime.workers import Workers
 from packager.stage import Staged
-from packager.templating import reviewer_script
 from packager.withheld import public_registry
-from packager.workers import Workers
 
 
 def describe_bundle(

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from packager.describe.rai import Node, rai_metadata
-from packager.findings import Finding, Refusal, Severity, finding
+from packager.findings import Finding, Severity, UsageError, finding
 from packager.registry.project import Project
 from packager.validation.mlcroissant.context import PREFIXES, RAI_VERSION
 from packager.validation.parsing import parse
@@ -47,12 +47,12 @@ def complete_host_file(project: Project, file: Path) -> tuple[Node, list[Finding
     """The host's document with the project's answers added. Nothing else in it is changed."""
     parsed = parse(file)
     if parsed.document is None:
-        raise Refusal(parsed.findings)
+        raise UsageError(parsed.findings)
     host, added = parsed.document.raw, rai_metadata(project)
     if not isinstance(host.get("@context"), dict):
         message = "The file has no `@context` object, so it is no Croissant file that mlcroissant reads."
         remedy = "Download the host's Croissant export, not its schema.org or JSON-LD one."
-        raise Refusal([finding("usage.path", file.name, message, location="$['@context']", remedy=remedy)])
+        raise UsageError([finding("usage.path", file.name, message, location="$['@context']", remedy=remedy)])
     findings = [item for item in parsed.findings if item.rule != "croissant.invalid"]
     findings += _account_findings(host, project, file.name)
     for origin in added.get("prov:wasDerivedFrom", ()):

@@ -5,8 +5,8 @@ from typing import Any
 
 from packager.catalog.duo import duo_term
 from packager.catalog.licenses import known_license
+from packager.catalog.rai_properties import PROPERTIES, Property
 from packager.catalog.sources import source_named
-from packager.describe.properties import PROPERTIES, Property
 from packager.registry.project import Project
 from packager.registry.rai import Activity, Agent, Origin, UsageTerm
 

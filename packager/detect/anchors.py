@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cache
 from pkgutil import resolve_name
 
-from packager.detect.matcher import Hits, Matcher
+from packager.runtime.matcher import Hits, Matcher
 
 
 class Group(Enum):

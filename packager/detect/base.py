@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from packager.detect.decodings import View, views_of
 from packager.detect.offsets import SEPARATOR
-from packager.detect.views import View, views_of
 from packager.findings import Finding
 from packager.formats.pieces import Cells, File, Picture, Text
 

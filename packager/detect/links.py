@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from packager.detect.anchors import Group
 from packager.detect.base import Batch
-from packager.detect.views import View
+from packager.detect.decodings import View
 from packager.formats.pieces import Kind
 
 _ENDINGS = rb"com|org|edu|net|gov|io|ai|co|dev|app|info|science|eu|uk|de|fr|ch|nl|it|se|ca|au|cn|hk|jp|kr|sg"

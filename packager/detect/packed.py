@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
-from packager.detect import sieve
+from packager.detect import prefilter
 from packager.detect.folding import FILLER, LATIN_1_LETTERS
-from packager.detect.matcher import Matcher, literal
 from packager.detect.offsets import Squeezed, Stretches
+from packager.runtime.matcher import Matcher, literal
 
 _PRINTABLE = bytes([9, 10, 13, *range(0x20, 0x7F)])
 _WIDE_CLASSES = bytes(
@@ -32,7 +32,7 @@ _SURELY_TEXT = 24
 def narrowed(data: bytes) -> Stretches:
     """Runs of Latin-1 characters that are two or four bytes wide, in either byte order."""
     found = Stretches()
-    for first, last in sieve.alternating_zeros(data) if b"\0" in data else ():
+    for first, last in prefilter.alternating_zeros(data) if b"\0" in data else ():
         stretch = data[first:last]
         classes = stretch.translate(_WIDE_CLASSES)
         for width, runs in _WIDE_RUNS.items():
@@ -90,7 +90,7 @@ _CODES = ((_BASE64 + b"-_\r\n", _from_base64, 4, 4 / 3), (_HEX + b"\r\n", _from_
 def unpacked(data: bytes) -> Stretches:
     """What base64 and hex runs hold, where that is text. A run may be wrapped, and may begin anywhere."""
     found = Stretches()
-    signs = _signs().hits_within(data, sieve.long_tokens(data, 16))
+    signs = _signs().hits_within(data, prefilter.long_tokens(data, 16))
     for code, (alphabet, decode, alignments, stride) in enumerate(_CODES):
         for start, end in _runs(data, [end for index, end in signs if index == code], alphabet):
             run = Squeezed(data[start:end].translate(_STANDARD_UNWRAPPED))

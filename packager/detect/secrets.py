@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from packager.catalog import words
 from packager.detect.anchors import Group
 from packager.detect.base import Batch, Detector
-from packager.detect.views import View
+from packager.detect.decodings import View
 from packager.findings import Finding, finding
 from packager.formats.pieces import Kind
 

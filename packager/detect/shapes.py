@@ -11,10 +11,11 @@ import regex
 from packager.catalog.sources import Shape, Source, sources_with
 from packager.detect.anchors import Group
 from packager.detect.base import Batch, Detector
-from packager.detect.matcher import Matcher
 from packager.detect.restricted.quota import Quota, excerpt
 from packager.findings import Finding, finding
 from packager.formats.pieces import Kind, Text
+from packager.registry.shapes import compiled, expression
+from packager.runtime.matcher import Matcher
 
 if TYPE_CHECKING:
     from packager.registry.assets import Asset
@@ -121,29 +122,7 @@ def _opening(shape: Shape) -> bytes:
     return f"{'' if shape.ignore_case else '(?-i)'}{edge}(?:{shape.pattern})".encode()
 
 
-def expression(shape: Shape) -> bytes:
-    return (b"" if shape.ignore_case else b"(?-i)") + shape.pattern.encode()
-
-
-def compiled(shape: Shape, flags: int = 0) -> "regex.Pattern[bytes]":
-    return regex.compile(shape.pattern.encode(), flags | regex.DOTALL | (regex.IGNORECASE if shape.ignore_case else 0))
-
-
 def _known(source: Source, shape: Shape, asset: str) -> _Known:
     beside = f"[{shape.not_beside}]" if shape.not_beside else "(?!)"
     edge = re.compile(beside.encode(), re.IGNORECASE if shape.ignore_case else 0)
     return _Known(source, shape, compiled(shape, regex.REVERSE | regex.POSIX), edge, asset)
-
-
-def shape_problem(shape: Shape) -> str:
-    """Why a project's own shape cannot be searched for, or an empty string."""
-    try:
-        re.compile(f"[{shape.not_beside or 'a'}]")
-    except re.error:
-        return f"`{shape.not_beside}` is no list of characters and ranges."
-    try:
-        compiled(shape)
-        hits = Matcher([expression(shape)]).hits(shape.example.encode())
-    except Exception as error:  # each engine raises a type of its own
-        return f"`{shape.pattern}` cannot be searched for ({error}). Look-around and back-references are not available."
-    return f"`{shape.pattern}` does not match its example, `{shape.example}`." if shape.example and not hits else ""

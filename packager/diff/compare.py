@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from packager import layout
+from packager.core import layout
 from packager.core.hashing import FileEntry, digest_files, whole
+from packager.core.limits import Limits
 from packager.core.listing import listing
-from packager.describe.profile import profile_table
-from packager.findings import Finding, Refusal, Severity, finding, refusal
+from packager.core.wording import counted
+from packager.findings import Finding, Severity, UsageError, finding, usage_error
 from packager.hosts import METADATA_FILES
-from packager.options import Options
-from packager.registry.limits import Limits
+from packager.manifest.checksums import InvalidManifest, Manifest, read_manifest
+from packager.manifest.unpack import open_bundle
+from packager.manifest.verify import ADDED_BY_DOWNLOADS, SEAL, nfc
+from packager.profile import profile_table
 from packager.report import Report
-from packager.seal.manifest import InvalidManifest, Manifest, read_manifest
-from packager.seal.unpack import open_bundle
-from packager.seal.verify import ADDED_BY_DOWNLOADS, SEAL, nfc
+from packager.runtime.options import Options
 from packager.tables import table_format
-from packager.wording import counted
 
 Change = dict[str, Any]
 
@@ -60,11 +60,11 @@ def diff_bundles(old: Path, new: Path, options: Options) -> Report:
 def _opened(path: Path, options: Options) -> Iterator[_Side]:
     with open_bundle(path, Limits()) as bundle:
         if bundle.findings:
-            raise Refusal(bundle.findings)
+            raise UsageError(bundle.findings)
         try:
             manifest = read_manifest(bundle.root)
         except InvalidManifest as error:
-            raise refusal("usage.path", str(path), f"This is no bundle. {layout.MANIFEST}: {error}") from None
+            raise usage_error("usage.path", str(path), f"This is no bundle. {layout.MANIFEST}: {error}") from None
         entries = listing(bundle.root, skip=lambda folder: bool(ADDED_BY_DOWNLOADS.search(folder)))
         entries = [entry for entry in entries if entry.path not in SEAL and not ADDED_BY_DOWNLOADS.search(entry.path)]
         # A download cache holds each file as a link to its content.
@@ -134,7 +134,9 @@ def _metadata(side: _Side) -> dict[str, Any]:
             values |= _described(record_set, "recordSet")
     except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
         remedy = "Run `packager validate` on its Croissant file."
-        raise refusal("usage.path", side.name, f"Its {layout.CROISSANT} is absent or damaged.", remedy=remedy) from None
+        raise usage_error(
+            "usage.path", side.name, f"Its {layout.CROISSANT} is absent or damaged.", remedy=remedy
+        ) from None
     return values
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from packager.core.wording import counted, sized
 from packager.describe.croissant.globs import common_start
-from packager.wording import counted, sized
 
 _MOST_LINES = 50
 _WIDTH = 60

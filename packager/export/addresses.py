@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from packager.findings import Refusal, refusal
+from packager.findings import UsageError, usage_error
 from packager.hosts import HOSTS
 from packager.hosts.base import Downloads
 
@@ -25,7 +25,7 @@ def downloads(url: str, *, stated: bool, archive: Path | None) -> Downloads:
         parts = urlsplit("")
     if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         remedy = "Give an address such as https://example.org/data, with no user name or password in it."
-        raise refusal("usage.option", "", "The address of the upload is no plain http(s) address.", remedy=remedy)
+        raise usage_error("usage.option", "", "The address of the upload is no plain http(s) address.", remedy=remedy)
     url = quote(url, safe="%/:?#[]@!$&'()*+,;=")
     if parts.path.lower().endswith(".zip"):
         return _in_archive(url, archive)
@@ -49,5 +49,5 @@ def _in_archive(url: str, archive: Path | None) -> Downloads:
     return Downloads(archive=url)
 
 
-def _no_downloads(message: str, remedy: str = "") -> Refusal:
-    return refusal("host.no_direct_download", "", message, remedy=remedy)
+def _no_downloads(message: str, remedy: str = "") -> UsageError:
+    return usage_error("host.no_direct_download", "", message, remedy=remedy)

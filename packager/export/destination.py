@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from packager.core.hashing import file_digest
-from packager.findings import refusal
+from packager.findings import usage_error
 from packager.publish import publish, require_replaceable, require_separate
 from packager.registry.project import Project
 
@@ -27,7 +27,7 @@ class Destination:
     def require_free(self, bundle: Path) -> None:
         if self.path.is_relative_to(bundle) or bundle.is_relative_to(self.path):
             message = "It is the bundle, is inside it, or holds it. It was left untouched."
-            raise refusal("usage.out", str(self.path), message, remedy="Give `--out` a path beside the bundle.")
+            raise usage_error("usage.out", str(self.path), message, remedy="Give `--out` a path beside the bundle.")
         require_separate(self.path, self.project)
         if self.is_folder:
             require_replaceable(self.path, self.jobs)
@@ -54,10 +54,10 @@ class Destination:
             require_replaceable(path, self.jobs)
         elif not path.is_file():
             message = "This export is one file, and the path is a folder or a device."
-            raise refusal("usage.out", str(path), message, remedy="Give `--out` the name of a new file.")
+            raise usage_error("usage.out", str(path), message, remedy="Give `--out` the name of a new file.")
         elif path.stat().st_size and not self._receipt(path).exists():
             message = "It is no export of this project, or it was changed since. It was left untouched."
-            raise refusal("usage.out", str(path), message, remedy="Give `--out` the name of a new file.")
+            raise usage_error("usage.out", str(path), message, remedy="Give `--out` the name of a new file.")
 
     def _receipt(self, file: Path) -> Path:
         """A single file has no manifest to vouch for it, so the project remembers the hash of each that it wrote."""

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from packager import layout
-from packager.core import markdown
+from packager.core import layout, markdown
 from packager.core.listing import Listed
+from packager.core.templating import render
 from packager.describe.croissant.heading import creators
 from packager.describe.documents.attributes import git_attributes
 from packager.export.destination import zip_folder
@@ -19,11 +19,10 @@ from packager.findings import finding
 from packager.hosts import HOSTS, Host
 from packager.hosts.limits import host_findings
 from packager.hosts.upload import REGISTRY, Described, Upload
+from packager.manifest.archive import write_zip
+from packager.manifest.checksums import seal
 from packager.registry.release import Creator, Release
 from packager.report import Report
-from packager.seal.archive import write_zip
-from packager.seal.manifest import seal
-from packager.templating import render
 
 
 def write_for_host(job: Job) -> Report:

@@ -10,9 +10,9 @@ from packager.core.hashing import FileEntry, digest_files, whole
 from packager.core.listing import Listed, Node, listing
 from packager.export.request import Request
 from packager.gate.bundle import Gate
+from packager.manifest.checksums import Manifest
+from packager.manifest.unpack import OpenBundle
 from packager.registry.project import Project
-from packager.seal.manifest import Manifest
-from packager.seal.unpack import OpenBundle
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from packager import layout
-from packager.describe.generated import json_bytes
+from packager.core import layout
+from packager.core.generated import json_bytes
+from packager.core.wording import listed
 from packager.export.addresses import downloads
 from packager.export.job import Job
 from packager.export.request import Request
-from packager.findings import Finding, finding, refusal
+from packager.findings import Finding, finding, usage_error
 from packager.hosts.base import Downloads
+from packager.manifest.unpack import OpenBundle
 from packager.registry.project import Project
 from packager.report import Report
-from packager.seal.unpack import OpenBundle
 from packager.validation import load_as_checker
 from packager.validation.document import objects
-from packager.wording import listed
 
 Node = dict[str, Any]
 _CONTAINER = "container/upload"
@@ -26,7 +26,7 @@ _CONTAINER = "container/upload"
 def submission_downloads(request: Request, project: Project, bundle: OpenBundle) -> Downloads:
     if (bundle.root / layout.SAMPLE_METHOD).is_file() and not request.base_url:
         message = "This bundle is a sample, and `url` is the address of the full dataset."
-        raise refusal("usage.option", "", message, remedy="Give the sample's own address as `--base-url`.")
+        raise usage_error("usage.option", "", message, remedy="Give the sample's own address as `--base-url`.")
     return downloads(request.base_url or project.release.url, stated=bool(request.base_url), archive=bundle.archive)
 
 

@@ -8,25 +8,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from packager import layout
+from packager.core import layout
 from packager.core.listing import listing
+from packager.core.wording import counted, listed, sized
 from packager.export.destination import Destination, zip_folder
 from packager.export.for_host import write_for_host
 from packager.export.job import Job, files_in
 from packager.export.openreview import submission_downloads, write_submission
 from packager.export.request import TARGETS_OF_OPTION, Request
-from packager.findings import Finding, Severity, refusal
-from packager.gate.bundle import judged
+from packager.findings import Finding, Severity, usage_error
+from packager.gate.bundle import apply_waivers
 from packager.hosts import HOSTS
 from packager.hosts.limits import archive_findings, sample_findings
-from packager.options import Options
+from packager.manifest.archive import write_zip
+from packager.manifest.checksums import read_manifest
+from packager.manifest.unpack import open_bundle
 from packager.pipeline import open_gate
 from packager.publish import staging_folder
 from packager.report import Report
-from packager.seal.archive import write_zip
-from packager.seal.manifest import read_manifest
-from packager.seal.unpack import open_bundle
-from packager.wording import counted, listed, sized
+from packager.runtime.options import Options
 
 _NOTHING = Report(notes=("Nothing was written.",))
 # The name under which each is searched, and so the one that waivers see.
@@ -49,13 +49,13 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
                 # An address that cannot work should stop the run before the gate, not after it.
                 submission_downloads(request, project, opened)
             inspected = gate.inspect(opened)
-            if not (verdict := judged(inspected, project, options)).ok:
+            if not (verdict := apply_waivers(inspected, project, options)).ok:
                 return verdict + _NOTHING
             name = _SINGLE_FILES.get(target, "bundle")
             job = Job(request, gate, opened, read_manifest(opened.root), staging / name, staging / "zips")
             written = Report((*inspected.findings, *_doubts(job))) + _write(job)
         searched = _search(job) if job.staged.exists() else Report()
-        report = judged(written + searched, project, options)
+        report = apply_waivers(written + searched, project, options)
         if not report.ok:
             return Report(report.findings, report.coverage) + _NOTHING
         staged = (job.staged, job.staged_zips)[: len(outputs)]
@@ -70,7 +70,7 @@ def _require_fitting_options(request: Request) -> None:
         targets = TARGETS_OF_OPTION.get(option.name, (request.target,))
         if request.target not in targets and getattr(request, option.name) != option.default:
             message = f"`--{option.name.replace('_', '-')}` is for {listed(targets)}, and not for {request.target}."
-            raise refusal("usage.option", "", message)
+            raise usage_error("usage.option", "", message)
 
 
 def _built_document(job: Job) -> Any:

@@ -7,11 +7,11 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
-from packager.findings import refusal
+from packager.core.wording import counted
+from packager.findings import usage_error
 from packager.fix.yaml_edits import with_value
 from packager.registry.load import load_project
 from packager.report import Report
-from packager.wording import counted
 
 # The report is a file like any other, so it is trusted with these keys alone.
 _KEYS = {("identity", "anonymize"), ("identity", "anonymize_rows"), ("policy", "exclude")}
@@ -53,7 +53,7 @@ def _last_report(root: Path) -> Any:
         last = None
     if not isinstance(last, dict) or "findings" not in last:
         message = "There is no report of a build here."
-        raise refusal("usage.path", ".packager/report.json", message, remedy="Run `packager build` first.")
+        raise usage_error("usage.path", ".packager/report.json", message, remedy="Run `packager build` first.")
     return last
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from packager.anonymize import Anonymizer, anonymizer_for
+from packager.core.patterns import literal
 from packager.findings import Finding, Severity
 from packager.fix.yaml_edits import as_yaml
-from packager.patterns import literal
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
 from packager.report import Report
-from packager.stage.repair.table import HEAD_BYTES, repairers_for
+from packager.sanitize.registry import HEAD_BYTES, repairers_for
 
 
 @dataclass(frozen=True)

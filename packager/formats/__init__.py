@@ -2,6 +2,6 @@
 
 from packager.formats.dispatch import read
 from packager.formats.pieces import ReadOptions
-from packager.formats.table import sniff
+from packager.formats.registry import sniff
 
 __all__ = ["ReadOptions", "read", "sniff"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from packager.formats.pieces import BLOCK_BYTES
+from packager.formats.registry import READERS, sniff
 from packager.formats.source import HEAD_BYTES, Nested, Output, Source, Unreadable
-from packager.formats.table import READERS, sniff
 
 _JPEG_START = re.compile(rb"\xff\xd8\xff(?:\xe0\0\x10JFIF\0|\xe1..Exif\0|\xdb\0[\x43\x84]\0)", re.S)
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"

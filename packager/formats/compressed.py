@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from packager.formats.binary import trailing
 from packager.formats.pieces import BLOCK_BYTES, Kind, Text
+from packager.formats.registry import READERS
 from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
-from packager.formats.table import READERS
 from packager.formats.text import field
 
 GZIP_EXTRA, _GZIP_CHECKSUM = 4, 2

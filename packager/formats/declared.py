@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from packager import tables
+from packager.core.patterns import matches
 from packager.formats.pieces import Cells
+from packager.formats.registry import reader_function
 from packager.formats.source import Nested, Output, Read, Source
-from packager.formats.table import reader_function
-from packager.patterns import matches
 
 
 def with_declared_cells(own: Read, source: Source) -> Output:

@@ -12,6 +12,7 @@ from packager.core.hashing import digest
 from packager.formats.blocks import stored_bytes
 from packager.formats.declared import with_declared_cells
 from packager.formats.pieces import Cells, File, Picture, Piece, ReadOptions, Text, Unread
+from packager.formats.registry import READERS, reader_function, sniff
 from packager.formats.source import (
     HEAD_BYTES,
     MEMORY_BYTES,
@@ -22,7 +23,6 @@ from packager.formats.source import (
     past_limit,
     unread,
 )
-from packager.formats.table import READERS, reader_function, sniff
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,8 +7,8 @@ from itertools import chain
 
 from packager.formats.blocks import Block, Locate
 from packager.formats.pieces import BLOCK_BYTES
+from packager.formats.registry import READERS, sniff
 from packager.formats.source import HEAD_BYTES, Nested, Source
-from packager.formats.table import READERS, sniff
 
 SHORTEST_RUN = 32
 _LINE = 60

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from packager.findings import refusal
+from packager.findings import usage_error
 from packager.formats.pieces import Kind, Text
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _OVERLAP = 300
 
 def require_ocr() -> None:
     if not (find_spec("rapidocr") and find_spec("onnxruntime")):
-        raise refusal(
+        raise usage_error(
             "usage.option",
             "",
             "Reading text in pixels needs the `ocr` extra, which is not installed.",

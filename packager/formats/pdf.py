@@ -298,7 +298,7 @@ def _attachment_names(objects: list[Any]) -> dict[tuple[int, int], str]:
     names = {}
     for item in objects:
         if isinstance(item, pikepdf.Dictionary) and isinstance(files := item.get("/EF"), pikepdf.Dictionary):
-            for stream in files.values():
+            for _, stream in files.items():
                 if isinstance(stream, pikepdf.Stream):
                     names[stream.objgen] = str(item.get("/UF") or item.get("/F") or "")
     return names

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from packager.registry.limits import Limits
+from packager.core.limits import Limits
 
 if TYPE_CHECKING:
     from PIL.Image import Image

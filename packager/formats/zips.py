@@ -11,8 +11,8 @@ from packager.formats.archives import member_name, name_text
 from packager.formats.binary import trailing
 from packager.formats.compressed import Expansion
 from packager.formats.pieces import Unread
+from packager.formats.registry import reader_function
 from packager.formats.source import HEAD_BYTES, Nested, Output, Source, unread
-from packager.formats.table import reader_function
 from packager.formats.text import field
 
 _LOCAL_HEADER = struct.Struct("<4s2xHH8xI4xHH")

@@ -7,31 +7,31 @@ from pathlib import Path
 
 import msgspec
 
-from packager import layout
 from packager.benchmark import check_benchmark, reserved_paths
-from packager.cache import Cache, is_settled, memoize
+from packager.core import layout
 from packager.core.hashing import digest_files
 from packager.core.listing import Listed, Node, listing
 from packager.detect.identity.project_names import ProjectNames
 from packager.findings import Finding, finding
 from packager.gate.detectors import detectors_for
-from packager.gate.drafts import without_echoes
+from packager.gate.placeholders import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
+from packager.gate.scanner import Scanned, read_options, scan_files
 from packager.gate.sources import with_registry_sources, with_source_lines
-from packager.gate.sweep import Swept, read_options, sweep_files
 from packager.gate.tables import table_findings
-from packager.gate.waivers import waived
 from packager.hosts import METADATA_FILES
-from packager.options import Options
+from packager.manifest.unpack import OpenBundle
+from packager.manifest.verify import compare
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.report import Report
-from packager.seal.unpack import OpenBundle
-from packager.seal.verify import compare
+from packager.runtime.cache import Cache, is_settled, memoize
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 from packager.validation import validate_file
+from packager.waivers import waived
 from packager.withheld import Traces
-from packager.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Gate:
 
     @property
     def signed(self) -> bool:
-        return is_signed(self.project, self.options)
+        return names_authors(self.project, self.options)
 
     def inspect(self, bundle: OpenBundle) -> Report:
         """Every check, before waivers."""
@@ -84,14 +84,14 @@ class Gate:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""
         return self._sweep(entries, cache).report(entries)
 
-    def _sweep(self, entries: Sequence[Listed], cache: Cache | None = None) -> Swept:
+    def _sweep(self, entries: Sequence[Listed], cache: Cache | None = None) -> Scanned:
         project = self.project
         identity = Identity() if self.signed else msgspec.structs.replace(project.identity, waivers=())
         detectors = [*detectors_for(identity, project.restricted_assets), self.traces.detector]
         policy = project.policy
         reading = read_options(policy.limits, ocr=self.options.ocr or policy.ocr, columns=self.traces.columns)
         reading = replace(reading, encodings=tuple(policy.encodings.items()))
-        return sweep_files(entries, detectors, reading, self.workers, cache)
+        return scan_files(entries, detectors, reading, self.workers, cache)
 
     def _search_zip(self, bundle: OpenBundle) -> Report:
         """The zip itself is searched, so that its comments, owners and slack are too."""
@@ -126,7 +126,7 @@ def _generated(project: Project) -> set[str]:
     return {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
 
 
-def is_signed(project: Project, options: Options) -> bool:
+def names_authors(project: Project, options: Options) -> bool:
     """Only the call or the project can lift anonymity. A bundle's own word never does."""
     return options.camera_ready or project.release.review == "single-blind"
 
@@ -138,13 +138,13 @@ def _credits_the_dataset(item: Finding, project: Project) -> bool:
     return ProjectNames.of(project.release.name, project.release.title.partition(":")[0]).includes(item.match)
 
 
-def judged(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
+def apply_waivers(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
     findings = without_echoes(list(dict.fromkeys((*project.findings, *report.findings))))
     findings = [item for item in findings if not _credits_the_dataset(item, project)]
     findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)
-    if is_signed(project, options):
+    if names_authors(project, options):
         # The private report quotes withheld content too, so it may not ship under any name.
         findings = [f for f in findings if not f.rule.startswith("identity.") or f.rule == "identity.private_report"]
         idle += ("identity.",)

@@ -8,7 +8,7 @@ from packager.detect.patients import PatientDetector
 from packager.detect.secrets import SecretDetector
 from packager.detect.shapes import ShapeDetector
 from packager.formats.pieces import Kind, Text
-from packager.gate.sweep import DetectorFactory
+from packager.gate.scanner import DetectorFactory
 from packager.registry.assets import RestrictedAssets
 from packager.registry.identity import Identity
 

@@ -9,8 +9,8 @@ from typing import TypedDict
 
 import msgspec
 
-from packager import layout
 from packager.catalog.data import load
+from packager.core import layout
 from packager.detect.base import Batch
 from packager.detect.links import addresses_in
 from packager.detect.secrets import blanked

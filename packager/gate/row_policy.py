@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from packager.core.patterns import matches
+from packager.core.wording import counted
 from packager.findings import Finding, Severity, finding
-from packager.patterns import matches
 from packager.plan.types import PlannedFile, RuleRef
 from packager.registry.assets import ColumnRule, RowRule
 from packager.registry.project import Project
@@ -12,7 +13,6 @@ from packager.stage.row_filter import removed_columns, tests_of
 from packager.stage.rule_diagnostics import encoding_doubts
 from packager.stage.scan import FilterResult
 from packager.stage.value_lists import locate
-from packager.wording import counted
 
 
 def rules_for(project: Project, path: str) -> tuple[tuple[RuleRef, ...], tuple[RuleRef, ...]]:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from packager.core.patterns import matches
 from packager.findings import Finding, did_you_mean, finding
-from packager.patterns import matches
 from packager.plan.types import PlannedFile
 from packager.registry.policy import MinCellCount
 from packager.registry.project import Project

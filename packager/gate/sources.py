@@ -10,13 +10,13 @@ from typing import cast
 
 import msgspec
 
-from packager import layout
+from packager.core import layout
 from packager.detect.folding import plain
 from packager.findings import Finding, Place
 from packager.gate.links import HostLinks
 from packager.plan import Action
 from packager.plan.selection import Selection
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
 from packager.report import Report
 

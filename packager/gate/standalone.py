@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from packager import layout
-from packager.findings import refusal
-from packager.options import Options
-from packager.registry.limits import Limits
+from packager.core import layout
+from packager.core.limits import Limits
+from packager.core.wording import counted
+from packager.findings import usage_error
+from packager.manifest.unpack import open_bundle
+from packager.manifest.verify import verify_download
 from packager.report import Report
-from packager.seal.unpack import open_bundle
-from packager.seal.verify import verify_download
-from packager.wording import counted
+from packager.runtime.options import Options
 
 
 def verify_bundle(bundle: Path, options: Options) -> Report:
@@ -26,7 +26,7 @@ def validate_croissant(
 
     file = croissant / layout.CROISSANT if croissant.is_dir() else croissant
     if not file.is_file():
-        raise refusal("usage.path", str(file), "There is no such file.")
+        raise usage_error("usage.path", str(file), "There is no such file.")
     with options.workers(Limits()) as workers:
         if fix_to:
             return validation.fix_file(

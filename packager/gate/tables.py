@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from packager.cache import Cache, is_settled, memoize
 from packager.findings import Finding
 from packager.gate.row_policy import absent_lists, leftovers, rules_for
 from packager.gate.small_counts import Counted, counted, counter, rules_of, unmatched_rules
 from packager.plan.types import Action, PlannedFile, Reason
 from packager.registry.policy import MinCellCount
 from packager.registry.project import Project
+from packager.runtime.cache import Cache, is_settled, memoize
+from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import Filtering
-from packager.workers import Workers
 
 
 @dataclass(frozen=True)

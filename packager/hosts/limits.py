@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from packager.catalog.venues import Venue
 from packager.core.hashing import FileEntry
+from packager.core.wording import counted, sized
 from packager.findings import Finding, Severity, finding
 from packager.hosts.base import Host, Limit
-from packager.wording import counted, sized
 
 
 def host_findings(host: Host, files: Sequence[FileEntry]) -> Iterator[Finding]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from packager.core.patterns import folded
 from packager.findings import Finding, finding
-from packager.patterns import folded
 
 _PROBLEMS = [
     (re.compile(pattern, re.IGNORECASE), problem)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from packager.patterns import excluding, folded, including, matches, matches_anchored
+from packager.core.patterns import excluding, folded, including, matches, matches_anchored
 from packager.plan.litter import is_litter
 from packager.plan.types import Action, Reason, RuleRef
 from packager.registry.assets import ColumnRule, RowRule
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
 
 LITTER = Reason("litter")

@@ -8,9 +8,10 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from packager.catalog.sources import Shape, Source, source_named, sources, sources_with
+from packager.core.patterns import pattern_problem
+from packager.core.records import Line, Record, Slug, Url, about
 from packager.findings import Finding, did_you_mean
-from packager.patterns import pattern_problem
-from packager.registry.base import Key, Line, Places, Record, Slug, Url, about
+from packager.registry.places import Key, Places
 from packager.registry.where import Where, where_faults
 
 Files = Annotated[tuple[Line, ...], Meta(min_length=1), about("Patterns of the tables, in gitignore syntax.")]
@@ -178,6 +179,6 @@ def _expression_problem(pattern: str) -> str:
 
 def _shape_problem(shape: Shape) -> str:
     # The matcher is loaded only for a project that has shapes of its own.
-    from packager.detect.shapes import shape_problem
+    from packager.registry.shapes import shape_problem
 
     return _expression_problem(shape.pattern) or shape_problem(shape)

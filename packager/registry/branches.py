@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, field
 
+from packager.core.records import Line, Record, Slug, about
 from packager.findings import Finding
-from packager.registry.base import Line, Places, Record, Slug, about
+from packager.registry.places import Places
 from packager.registry.splits import repeated
 
 

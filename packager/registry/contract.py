@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from packager.core.records import Line, Record, Slug, about
 from packager.findings import Finding, did_you_mean
-from packager.registry.base import Key, Line, Places, Record, Slug, about
 from packager.registry.claims import Claim, claim_faults, is_bundle_path
 from packager.registry.metrics import Field, Metric, field_faults, metric_faults
+from packager.registry.places import Key, Places
 from packager.registry.splits import repeated
 
 Handling = Literal["error", "wrong", "skip"]

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
+from packager.core.patterns import pattern_problem
+from packager.core.records import Line, Record, about
 from packager.findings import Finding, Severity
-from packager.patterns import pattern_problem
-from packager.registry.base import Line, Places, Record, about
+from packager.registry.places import Places
 from packager.registry.release import Creator
 from packager.registry.waiver import Waiver, waiver_faults
 

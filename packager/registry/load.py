@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from packager.findings import Finding, Refusal, Severity, finding, has_errors, refusal
+from packager.core.limits import Limits
+from packager.findings import Finding, Severity, UsageError, finding, has_errors, usage_error
 from packager.registry.assets import RestrictedAssets, asset_faults, completed
-from packager.registry.base import Places
 from packager.registry.branches import Branches, branches_faults
 from packager.registry.contract import Contract, contract_faults
 from packager.registry.identity import Identity, identity_faults, with_creators
-from packager.registry.limits import Limits
+from packager.registry.places import Places
 from packager.registry.policy import Policy, policy_faults
 from packager.registry.project import Project
 from packager.registry.rai import Rai, rai_faults
@@ -58,12 +58,12 @@ class _Loaded:
 
 
 def load_project(root: Path) -> Project:
-    """Raises `Refusal` with every fault of every registry."""
+    """Raises `UsageError` with every fault of every registry."""
     folder = root / "registries"
     if not root.is_dir():
-        raise refusal("usage.path", str(root), "There is no such folder.")
+        raise usage_error("usage.path", str(root), "There is no such folder.")
     if not folder.is_dir():
-        raise refusal("registry.missing", "registries", f"`{root}` has no registries/ folder, so it is no project.")
+        raise usage_error("registry.missing", "registries", f"`{root}` has no registries/ folder, so it is no project.")
     faults = list(_misnamed(folder))
     loaded, limits = {}, _limits_in(folder / "policy.yaml")
     for name, registry in REGISTRIES.items():
@@ -74,12 +74,12 @@ def load_project(root: Path) -> Project:
         elif registry.required:
             faults.append(finding("registry.missing", label, "Every project needs this registry."))
     if newer := [fault for fault in faults if fault.rule == "registry.format"]:
-        raise Refusal(newer)
+        raise UsageError(newer)
     if all(name in loaded and loaded[name].value for name in ("identity", "release")):
         loaded["identity"].value = with_creators(loaded["identity"].value, loaded["release"].value.creators)
     faults += _project_faults(root, loaded)
     if has_errors(faults):
-        raise Refusal(faults)
+        raise UsageError(faults)
     return Project(
         root=root.resolve(),
         places={name: entry.places for name, entry in loaded.items()},
@@ -91,10 +91,10 @@ def load_project(root: Path) -> Project:
 def load_registry(name: str, file: Path) -> tuple[Any, Places]:
     """One registry alone, for commands that need no whole project."""
     if not file.is_file():
-        raise refusal("usage.path", str(file), "There is no such file.")
+        raise usage_error("usage.path", str(file), "There is no such file.")
     loaded = _load(file, file.as_posix(), REGISTRIES[name], _limits_in(file.with_name("policy.yaml")))
     if has_errors(loaded.faults):
-        raise Refusal(loaded.faults)
+        raise UsageError(loaded.faults)
     return loaded.value, loaded.places
 
 
@@ -107,7 +107,7 @@ def _limits_in(policy_file: Path) -> Limits:
 def _load(file: Path, label: str, registry: Registry, limits: Limits) -> _Loaded:
     try:
         document = read_yaml(file, label, schema_of(registry.shape), Limits() if registry.shape is Policy else limits)
-    except Refusal as unreadable:
+    except UsageError as unreadable:
         return _Loaded(None, Places(label), list(unreadable.findings), [])
     places = document.places
     if registry.shape is Release and (fault := _other_format(document)):

@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
+from packager.core.records import Line, Record, Slug, Url, about
 from packager.findings import Finding, did_you_mean
-from packager.registry.base import Key, Line, Places, Record, Slug, Url, about
+from packager.registry.places import Key, Places
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 

@@ -6,10 +6,11 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
+from packager.core.limits import Limits
+from packager.core.patterns import pattern_problem
+from packager.core.records import Line, Record, about
 from packager.findings import Finding
-from packager.patterns import pattern_problem
-from packager.registry.base import Line, Places, Record, about
-from packager.registry.limits import Limits
+from packager.registry.places import Places
 from packager.registry.waiver import Waiver, waiver_faults
 
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from packager.core.patterns import matches
 from packager.findings import Finding
-from packager.patterns import matches
 from packager.registry.assets import Asset, RestrictedAssets
-from packager.registry.base import Places
 from packager.registry.branches import Branches
 from packager.registry.contract import Contract
 from packager.registry.identity import Identity
+from packager.registry.places import Places
 from packager.registry.policy import Policy
 from packager.registry.rai import Rai
 from packager.registry.release import Release

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from packager.catalog.duo import duo_term, duo_terms
+from packager.core.records import Line, Record, about
 from packager.findings import Finding, did_you_mean
-from packager.registry.base import Key, Line, Places, Record, about
+from packager.registry.places import Key, Places
 
 Answers = tuple[str, ...]
 

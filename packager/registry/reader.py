@@ -8,9 +8,9 @@ from pathlib import Path
 import yaml
 from dateutil import parser as dates
 
-from packager.findings import Finding, Refusal, finding, refusal
-from packager.registry.base import Key, Places
-from packager.registry.limits import Limits
+from packager.core.limits import Limits
+from packager.findings import Finding, UsageError, finding, usage_error
+from packager.registry.places import Key, Places
 from packager.registry.schema import Schema, alternatives
 
 MAX_BYTES = 16 * 10**6
@@ -33,9 +33,9 @@ class Document:
 
 
 def read_yaml(file: Path, name: str, schema: Schema, limits: Limits) -> Document:
-    """Raises `Refusal` if the file is not YAML at all."""
+    """Raises `UsageError` if the file is not YAML at all."""
     if file.stat().st_size > MAX_BYTES:
-        raise Refusal([finding("registry.limit", name, f"The file is larger than {MAX_BYTES // 10**6} MB.")])
+        raise UsageError([finding("registry.limit", name, f"The file is larger than {MAX_BYTES // 10**6} MB.")])
     data = file.read_bytes()
     try:
         _refuse_deep_nesting(data, name, limits.yaml_depth)
@@ -45,12 +45,12 @@ def read_yaml(file: Path, name: str, schema: Schema, limits: Limits) -> Document
         problem = " ".join(filter(None, (error.context, error.problem)))
         location = f"line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         message = f"Not YAML: {problem}.{_pasting_hint(data)}"
-        raise Refusal([finding("registry.syntax", name, message, location=location)]) from None
+        raise UsageError([finding("registry.syntax", name, message, location=location)]) from None
     except yaml.reader.ReaderError as error:
         location = "line {}".format(data.count(b"\n", 0, error.position) + 1)
         message = f"The file is not UTF-8 text: {error.reason}."
         fault = finding("registry.syntax", name, message, location=location, remedy="Save the file as UTF-8.")
-        raise Refusal([fault]) from None
+        raise UsageError([fault]) from None
     walk = _Walk(name, schema, limits)
     value = {} if node is None or _is_null(node) else walk.value(node, schema, ())
     return Document(value, walk.places, walk.faults, walk.texts)
@@ -75,8 +75,8 @@ def _refuse_deep_nesting(data: bytes, name: str, deepest: int) -> None:
             raise _too_deep(name, deepest)
 
 
-def _too_deep(name: str, deepest: int) -> Refusal:
-    return refusal("registry.limit", name, f"Values are nested more than {deepest} deep (`limits.yaml_depth`).")
+def _too_deep(name: str, deepest: int) -> UsageError:
+    return usage_error("registry.limit", name, f"Values are nested more than {deepest} deep (`limits.yaml_depth`).")
 
 
 def _is_null(node: yaml.Node) -> bool:
@@ -138,7 +138,7 @@ class _Walk:
             raise _too_deep(self.name, self.limits.yaml_depth)
         if self.visited > (most := self.limits.yaml_values):
             message = f"With its aliases written out, the file holds over {most:,} values (`limits.yaml_values`)."
-            raise refusal("registry.limit", self.name, message)
+            raise usage_error("registry.limit", self.name, message)
 
     def _mapping(self, node: yaml.MappingNode, schema: Schema, key: Key) -> dict[str, object]:
         properties = schema.get("properties", {})

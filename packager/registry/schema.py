@@ -8,7 +8,7 @@ import msgspec
 from jsonschema import Draft202012Validator, ValidationError
 
 from packager.findings import Finding, did_you_mean
-from packager.registry.base import Key, Places
+from packager.registry.places import Key, Places
 
 Schema = dict[str, Any]
 

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from packager.core.records import Line, Record, Slug, about
 from packager.findings import Finding
-from packager.registry.base import Key, Line, Places, Record, Slug, about
+from packager.registry.places import Key, Places
 
 
 class Split(Record, frozen=True):

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from packager.catalog.rules import can_be_waived, rule_table
+from packager.core.patterns import is_literal, pattern_problem
+from packager.core.records import Line, Record, about
 from packager.findings import Finding, did_you_mean
-from packager.patterns import is_literal, pattern_problem
-from packager.registry.base import Line, Places, Record, about
+from packager.registry.places import Places
 
 
 class Waiver(Record, frozen=True):

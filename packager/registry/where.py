@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import field
 
+from packager.core.records import Record, about
 from packager.findings import Finding
-from packager.registry.base import Key, Places, Record, about
+from packager.registry.places import Key, Places
 
 if TYPE_CHECKING:
     import regex

@@ -11,7 +11,7 @@ from packager.findings import Finding, Place, Severity
 _SEVERITIES = (Severity.ERROR, Severity.WARNING, Severity.WAIVED)
 # A leaked row breaks an agreement, a leaked key costs money, and a leaked name costs the paper.
 _RESTRICTED = ("restricted.", "policy.restricted_path", "policy.restricted_row", "policy.restricted_column")
-_GRAVITY = (_RESTRICTED, "secret.", "identity.", "coverage.", "")
+_GRAVITY: tuple[str | tuple[str, ...], ...] = (_RESTRICTED, "secret.", "identity.", "coverage.", "")
 _MOST_COMPARED = 64
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from packager.core.wording import counted, sized
 from packager.findings import Finding, Severity
 from packager.gate.links import HostLinks
-from packager.gate.waivers import waivers_for
-from packager.plan.summary import FileDetails
 from packager.render.causes import Cause, Spot, gravity
 from packager.report import Report
-from packager.wording import counted, sized
+from packager.stage.summary import FileDetails
+from packager.waivers import waivers_for
 
 NOT_SEEN = (
     "faces and logos",

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from packager import layout
-from packager.plan.summary import FileDetails
+from packager.core import layout
+from packager.core.wording import counted, sized
 from packager.render.common import row_account
 from packager.report import Report
-from packager.wording import counted, sized
+from packager.stage.summary import FileDetails
 
 _FATES = ("filtered", "repaired", "generated", "unchanged", "withheld", "excluded")
 _LEFT_OUT = {"withhold": "withheld", "exclude": "excluded"}

@@ -3,9 +3,9 @@
 import json
 
 from packager.findings import Finding
-from packager.gate.waivers import waiver_for
 from packager.render.common import NOT_SEEN, next_step
 from packager.report import Report
+from packager.waivers import waiver_for
 
 FORMAT = 1
 

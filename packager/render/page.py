@@ -8,18 +8,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
+from packager.core.patterns import literal
+from packager.core.templating import render, template_folder
+from packager.core.wording import sized
 from packager.detect.identity import PRIVATE_REPORT_MARKER
 from packager.findings import Severity
 from packager.gate.links import HostLinks
-from packager.gate.waivers import waivers_for
-from packager.patterns import literal
-from packager.plan.summary import FileDetails
 from packager.render.causes import Cause, Spot, causes_of
 from packager.render.common import cause_waiver, coverage_lines, links_of, marked, printable, verdict, waiver_home
 from packager.render.contents import contents_of
 from packager.report import Report
-from packager.templating import render, template_folder
-from packager.wording import sized
+from packager.stage.summary import FileDetails
+from packager.waivers import waivers_for
 
 _SETTING = re.compile(r"`(\w+: [^`]+)`.*?\b(identity|policy|release|rai)\.yaml")
 _MOST_EXCLUDED = 20

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from typer import style
 
+from packager.core.wording import counted
 from packager.findings import Finding, Severity
 from packager.render.causes import Cause, Spot, causes_of
 from packager.render.common import (
@@ -20,7 +21,6 @@ from packager.render.common import (
     waiver_home,
 )
 from packager.report import Report
-from packager.wording import counted
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _SPOTS_OF_A_CAUSE = 5

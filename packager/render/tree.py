@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from typer import style
 
-from packager.plan.summary import FileDetails
+from packager.core.wording import counted, sized
 from packager.render.common import printable, row_account
-from packager.wording import counted, sized
+from packager.stage.summary import FileDetails
 
 _COLOURS = {"ship": "green", "filter": "cyan", "withhold": "red", "exclude": None}
 _TOTALS = {"ship": "ship as they are", "filter": "ship filtered", "withhold": "are withheld", "exclude": "are excluded"}

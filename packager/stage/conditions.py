@@ -13,7 +13,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.where import Where, compiled_pattern
 from packager.tables import Block, TableError
 from packager.tables.columns import Labelled, Shifted, fits_windows_1252, is_undecoded, leaves, shown

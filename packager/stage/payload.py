@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from packager.cache import Cache, Output, memoize
 from packager.core.hashing import FileEntry, hashed_file
 from packager.findings import Finding
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
+from packager.runtime.cache import Cache, Output, memoize
+from packager.runtime.workers import Workers
+from packager.sanitize import Repair, repair_for
 from packager.stage.filter_stats import TableStats
-from packager.stage.repair import Repair, repair_for
 from packager.stage.row_filter import CompiledRules, Tally, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import Filtering, FilterResult, SharedScan
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
 from packager.tables import TableError
-from packager.workers import Workers
 
 _BATCH_FILES = 500
 _BATCH_BYTES = 8 << 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from packager.findings import Finding
 from packager.plan.types import PlannedFile, RuleRef
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
 from packager.registry.where import Where
 from packager.stage.conditions import (

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from packager.core.wording import counted
 from packager.findings import Finding, Severity, did_you_mean, finding
 from packager.plan.types import Action, Plan, PlannedFile, RuleRef
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
 from packager.registry.where import Where
 from packager.stage.conditions import MATCH, MISSING
@@ -17,7 +18,6 @@ from packager.stage.value_lists import locate
 from packager.tables import TableError
 from packager.tables.columns import fits_windows_1252, is_undecoded, shown
 from packager.tables.values import texts_of, value_key
-from packager.wording import counted
 
 _SAMPLE_ROWS = 50_000
 _SAMPLE_VALUES = 2_000

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from packager.cache.keys import Unkeyed
 from packager.findings import Finding
 from packager.plan.types import PlannedFile
+from packager.runtime.cache.keys import Unkeyed
+from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules, RowFilter, Tally
 from packager.stage.sources import SourceChanged, Stamp, source_finding, stamp
 from packager.tables import Block, Span, Table, TableError
 from packager.tables.base import Write, unfilterable
 from packager.tables.scan import Consumer, TableScan, scan_table
-from packager.workers import Workers
 
 
 class Follower(Consumer):

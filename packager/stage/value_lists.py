@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from packager.core.hashing import file_digest
+from packager.core.limits import Limits
 from packager.findings import did_you_mean
-from packager.registry.limits import Limits
 from packager.registry.project import Project
 from packager.tables import TableError, open_source, source_of, table_format
 from packager.tables.columns import is_undecoded, shown

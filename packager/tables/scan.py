@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from packager.runtime.workers import Workers
 from packager.tables.base import WHOLE, Block, Span, Table, TableError
-from packager.workers import Workers
 
 SPAN_BYTES = 16 << 20
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import AnyStr, BinaryIO
 
 from packager.core.expansion import most_expanded
+from packager.core.limits import Limits
 from packager.core.marks import MARKS, marked_encoding
-from packager.registry.limits import Limits
 from packager.tables.base import BLOCK_BYTES, WHOLE, Dialect, Span, Table, TableError, past_limit, spans_from
 from packager.tables.registry import TableFormat
 

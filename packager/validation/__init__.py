@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from packager.cache import Cache
 from packager.catalog.venues import Venue, venues
-from packager.findings import did_you_mean, refusal
+from packager.findings import did_you_mean, usage_error
 from packager.report import Report
+from packager.runtime.cache import Cache
+from packager.runtime.workers import Workers
 from packager.validation.document import Document, quoted
 from packager.validation.files import SearchPaths
 from packager.validation.metadata import metadata_faults, venue_notes
 from packager.validation.parsing import parse
 from packager.validation.rai import rai_faults
-from packager.workers import Workers
 
 __all__ = ["fix_file", "load_as_checker", "validate_file"]
 
@@ -78,11 +78,11 @@ def _validate(
 def _venue(name: str) -> Venue | None:
     if name and name not in venues():
         message = f"{quoted(name)} is no venue that we know.{did_you_mean(name, venues())}"
-        raise refusal("usage.option", "", message, remedy=f"Use one of {', '.join(venues())}.")
+        raise usage_error("usage.option", "", message, remedy=f"Use one of {', '.join(venues())}.")
     return venues().get(name)
 
 
 def _search_paths(croissant: Path, data: Path | None) -> SearchPaths:
     if data and not data.is_dir():
-        raise refusal("usage.path", data.name, f"`--data` names {quoted(data.name)}, which is no folder.")
+        raise usage_error("usage.path", data.name, f"`--data` names {quoted(data.name)}, which is no folder.")
     return SearchPaths(croissant.absolute().parent, data)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from packager.core.archives import DAMAGE, write_member, zipped_blocks
 from packager.core.expansion import most_expanded
 from packager.core.hashing import blocks_of, copying
-from packager.registry.limits import Limits
+from packager.core.limits import Limits
 from packager.validation.document import quoted
 from packager.validation.folders import leaves_folder
 

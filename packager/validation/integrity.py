@@ -7,11 +7,11 @@ from pathlib import Path
 
 from packager.core import hashing
 from packager.findings import Finding, Severity
+from packager.runtime.workers import Workers
 from packager.validation.document import Document, quoted
 from packager.validation.files import LocalFiles
 from packager.validation.folders import LocalFile
 from packager.validation.outline import GIT, Outline, Resource
-from packager.workers import Workers
 
 ALGORITHMS = {"sha256": 32, "md5": 16}
 _SIZE = re.compile(r"\s*(\d{1,20})(?:\.(\d{1,9}))?\s*(?:([kmgtp])i?b?|b|bytes?)?\s*", re.IGNORECASE)

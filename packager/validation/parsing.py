@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packager.core.limits import Limits
 from packager.core.marks import marked_encoding
-from packager.findings import Finding, finding, refusal
-from packager.registry.limits import Limits
+from packager.findings import Finding, finding, usage_error
 from packager.validation.document import Document, objects, quoted
 
 _LARGEST_FILE = 100 * 10**6
@@ -23,7 +23,7 @@ def parse(file: Path) -> Parsed:
     if not file.is_file():
         what = "is a folder" if file.is_dir() else "does not exist"
         remedy = "Name the Croissant file itself, such as `croissant.json`. An address is not fetched: download it."
-        raise refusal("usage.path", file.name, f"{quoted(file.name)} {what}.", remedy=remedy)
+        raise usage_error("usage.path", file.name, f"{quoted(file.name)} {what}.", remedy=remedy)
     if file.stat().st_size > _LARGEST_FILE:
         message = f"The file is larger than {_LARGEST_FILE // 10**6} MB, so it was not read."
         return Parsed(None, [finding("croissant.limit", file.name, message, location="$")])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from packager.catalog.rai_answers import weak_answer
+from packager.catalog.rai_properties import PROPERTIES
 from packager.catalog.venues import Venue
-from packager.describe.answers import weak_answer
-from packager.describe.properties import PROPERTIES
 from packager.findings import Finding, Severity, did_you_mean
 from packager.validation.document import Document, Node, listed, quoted, sentences
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from packager.describe.profile import TableProfile
 from packager.findings import Finding, Severity
+from packager.profile import TableProfile
 from packager.report import Report
+from packager.runtime.workers import Workers
 from packager.validation.document import listed, quoted
 from packager.validation.files import LocalFiles
 from packager.validation.folders import LocalFile
@@ -19,7 +20,6 @@ from packager.validation.mlcroissant.predictions import predictions_for
 from packager.validation.outline import Field, Outline, RecordSet, Resource
 from packager.validation.scan import FileScan, Reading, draw_sample, is_large, representative_files, scan_files
 from packager.validation.values import access_of, gaps, rows_at
-from packager.workers import Workers
 
 _FILES_A_JOB = 64
 # A worker imports mlcroissant and parses the document again, which takes as long as loading this many cells.

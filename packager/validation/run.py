@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from packager.cache import Cache
-from packager.describe.profile import TableProfile, known_profiles
 from packager.findings import Finding, Severity
+from packager.profile import TableProfile, known_profiles
 from packager.report import Report
+from packager.runtime.cache import Cache
+from packager.runtime.workers import Workers
 from packager.tables import table_format
 from packager.validation.document import Document, json_path, listed
 from packager.validation.files import LocalFiles, SearchPaths
@@ -25,7 +26,6 @@ from packager.validation.outline import Outline, Part, RecordSet, Resource
 from packager.validation.records import RecordCheck
 from packager.validation.scan import Reading
 from packager.validation.structure import repeated_ids, rival_roots, structure_faults
-from packager.workers import Workers
 
 
 @dataclass(frozen=True)

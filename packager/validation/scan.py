@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, cast
 
-from packager.describe.profile import TableProfile, profile_table
+from packager.profile import TableProfile, profile_table
 from packager.tables import Dialect, TableError, TableFormat, copy_rows, open_table
 from packager.tables.registry import JSON, JSONL
 from packager.validation.boxes import box_forms

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from packager.describe.profile import ColumnProfile, TableProfile
-from packager.describe.profile.shapes import MISSING, Shape
-from packager.describe.profile.traps import Trap, trap
-from packager.describe.profile.types import loaded_name
 from packager.findings import Finding, did_you_mean, finding
+from packager.profile import ColumnProfile, TableProfile
+from packager.profile.shapes import MISSING, Shape
+from packager.profile.traps import Trap, trap
+from packager.profile.types import loaded_name
 from packager.tables import LoadedBy
 from packager.validation.document import json_path, listed, quoted
 from packager.validation.jsonpaths import EACH, Step, steps_of

@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packager import formats
-from packager.cache import Cache, Output, is_settled, memoize
 from packager.core.hashing import file_digest
+from packager.core.patterns import matches
 from packager.findings import Finding
-from packager.patterns import matches
 from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
-from packager.stage.repair import repair_for
+from packager.runtime.cache import Cache, Output, is_settled, memoize
+from packager.runtime.workers import Workers
+from packager.sanitize import repair_for
 from packager.stage.row_filter import CompiledRules, RuleError
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import SharedScan
@@ -27,7 +28,6 @@ from packager.withheld.inventory import Absence
 from packager.withheld.reading import TraceResult, is_regular, unread
 from packager.withheld.rows import RowReader
 from packager.withheld.ruled_rows import has_own_shard, read_ruled, trace_ruled
-from packager.workers import Workers
 
 Batch = Sequence[PlannedFile]
 

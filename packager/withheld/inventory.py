@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from packager.core.listing import Entry, is_folder, walk
+from packager.core.patterns import matches
 from packager.findings import Finding, Severity
-from packager.patterns import matches
 from packager.plan.litter import is_litter
 from packager.plan.types import Action, Plan, PlannedFile, Reason
-from packager.registry.base import Key
+from packager.registry.places import Key
 from packager.registry.project import Project
 
 _REFERENCE = Reason("in a reference folder")

@@ -5,9 +5,9 @@ import re
 import regex
 
 from packager.catalog.sources import shapes_of, source_named
-from packager.detect.shapes import compiled
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.registry.project import Project
+from packager.registry.shapes import compiled
 
 _SUFFIXES = re.compile(r"(?:\.[A-Za-z][A-Za-z0-9]{0,6})+$")
 _CHECKSUM_LIST = re.compile(r"(?:sha|md|b)\d+sums?", re.IGNORECASE)
@@ -29,7 +29,7 @@ class Names:
             return self._identifiers(path)
         except TimeoutError:
             message = f"The pattern takes more than {_SECONDS:g} seconds on `{path}`."
-            raise Refusal([self._places.fault("registry.pattern", self._key, message)]) from None
+            raise UsageError([self._places.fault("registry.pattern", self._key, message)]) from None
 
     def _identifiers(self, path: str) -> list[str]:
         if self._pattern:

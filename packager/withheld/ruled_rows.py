@@ -15,6 +15,7 @@ from packager.detect.restricted.words import as_bytes
 from packager.formats.text import holds_files
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
+from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules, RowFilter, removed_columns, removing_assets
 from packager.stage.rule_inputs import rule_inputs
 from packager.stage.scan import Filtering, Follower, SharedScan, held_still
@@ -24,7 +25,6 @@ from packager.tables.scan import scan_table
 from packager.withheld.fingerprints import move_onto
 from packager.withheld.reading import TraceResult
 from packager.withheld.rows import RowReader
-from packager.workers import Workers
 
 OWN_SHARD_BYTES = 1 << 18
 """Below this a shard costs more than a second reading, so small tables are traced together."""

@@ -9,16 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from packager.cache import Cache
 from packager.detect.base import Detector
 from packager.findings import Finding, did_you_mean
 from packager.formats.pieces import ReadOptions
 from packager.plan.types import Plan, RuleRef
 from packager.registry.project import Project
+from packager.runtime.cache import Cache
+from packager.runtime.workers import Workers
 from packager.stage.scan import SharedScan
 from packager.withheld.inventory import Absence, absence_findings, inventory
 from packager.withheld.public_registry import digest_findings
-from packager.workers import Workers
 
 if TYPE_CHECKING:
     from packager.withheld.reading import TraceResult

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from packager.benchmark import check_benchmark, describe_benchmark, freeze
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 from tests.support import Workspace
 
 RIGHT = {"plain": {0, 1, 2, 4, 6}, "tuned": {0, 1, 2, 3, 4, 5, 6, 7, 8, 10}}

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from packager.benchmark.contract import sealed
-from packager.findings import Refusal, Severity
+from packager.findings import Severity, UsageError
 from tests.benchmark.bench import CONTRACT, TARGETS, TRAINING, jsonl, predictions, replace_in, run_script
 from tests.support import rules
 
@@ -158,7 +158,7 @@ def test_a_benchmark_with_an_error_is_frozen_only_under_a_waiver(bench):
 
 def test_a_damaged_lock_is_refused(frozen):
     frozen.write("registries/contract.lock", "<<<<<<< ours\n")
-    with pytest.raises(Refusal, match="lock is damaged"):
+    with pytest.raises(UsageError, match="lock is damaged"):
         frozen.check()
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from packager.benchmark import Benchmark, check_benchmark, describe_benchmark, freeze, reserved_paths
-from packager.findings import Refusal
-from packager.workers import Workers
+from packager.findings import UsageError
+from packager.runtime.workers import Workers
 from tests.benchmark.bench import CONTRACT, split
 
 EVALUATION, ACCURACY = CONTRACT["evaluations"][0], CONTRACT["metrics"][0]
@@ -20,7 +20,7 @@ def test_a_project_without_the_registries_gets_nothing(workspace):
     project = workspace.load()
     assert reserved_paths(project) == check_benchmark(project, workspace.root) == []
     assert describe_benchmark(project, workspace.plan(), workspace.root, Workers()) == Benchmark()
-    with pytest.raises(Refusal, match="no contract"):
+    with pytest.raises(UsageError, match="no contract"):
         freeze(project)
 
 
@@ -64,7 +64,7 @@ def test_every_generated_file_is_reserved(bench):
 )
 def test_a_fault_in_a_registry_is_refused_at_its_line(bench, registry, keys, words):
     bench.edit(registry, **keys)
-    with pytest.raises(Refusal) as raised:
+    with pytest.raises(UsageError) as raised:
         bench.describe()
     fault = next(item for item in raised.value.findings if words in item.message)
     assert (fault.path, fault.location[:5]) == (f"registries/{registry}.yaml", "line ")

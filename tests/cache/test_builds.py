@@ -8,10 +8,10 @@ import shutil
 import pytest
 
 from packager import pipeline
-from packager.gate import sweep
-from packager.options import Options
+from packager.gate import scanner
 from packager.pipeline import build_bundle, check_bundle
-from packager.workers import Workers
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 from tests.support import USERNAME, Workspace, digests, rules
 
 SENTENCE = "the old keeper walked along the northern wall before dawn and counted every broken slate twice"
@@ -94,8 +94,8 @@ def test_an_unseen_edit_to_a_shipped_file_reaches_the_bundle(project):
 
 def test_after_an_edit_to_one_page_only_it_and_what_lists_it_are_searched(project, monkeypatch):
     project.write("docs/method.md", "# Method\n\nPebbles were counted three times.\n")
-    read, pieces = [], sweep._Inspector._pieces
-    monkeypatch.setattr(sweep._Inspector, "_pieces", lambda *call: read.append(call[1].path) or pieces(*call))
+    read, pieces = [], scanner._Inspector._pieces
+    monkeypatch.setattr(scanner._Inspector, "_pieces", lambda *call: read.append(call[1].path) or pieces(*call))
     assert build(project)[1] == {"Scanning", "Reading tables"}
     assert "docs/method.md" in read
     assert not {"docs/story.md", "data/rows.jsonl"} & set(read)
@@ -177,14 +177,14 @@ def test_a_file_that_changes_between_its_hashing_and_its_search_is_not_kept_as_c
     page = project.bundle / "docs/story.md"
     clean = page.read_bytes()
     page.write_bytes(leaking := clean + USERNAME.encode())
-    pieces = sweep._Inspector._pieces
+    pieces = scanner._Inspector._pieces
 
     def swapped(*call):
         page.write_bytes(clean)
         return pieces(*call)
 
     with monkeypatch.context() as patch:
-        patch.setattr(sweep._Inspector, "_pieces", swapped)
+        patch.setattr(scanner._Inspector, "_pieces", swapped)
         assert "identity.username" not in rules(check_bundle(project.bundle, project.root, Options()).errors)
     page.write_bytes(leaking)
     assert "identity.username" in rules(check_bundle(project.bundle, project.root, Options()).errors)

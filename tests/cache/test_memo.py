@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from packager.cache import Cache, Output, memo, memoize
-from packager.cache.keys import describe
 from packager.core.listing import listing
-from packager.options import Options
 from packager.pipeline import build_bundle
-from packager.workers import Workers
+from packager.runtime.cache import Cache, Output, memo, memoize
+from packager.runtime.cache.keys import describe
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 
 CALLS = []
 

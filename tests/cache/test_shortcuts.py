@@ -13,10 +13,10 @@ import pytest
 
 from packager.core import hashing as digests
 from packager.core.listing import listing
-from packager.detect.matcher import Matcher
 from packager.detect.restricted.store import add_to_sieve, empty_sieve, sifted
+from packager.runtime.matcher import Matcher
+from packager.runtime.workers import Workers
 from packager.tables import TableError, open_table
-from packager.workers import Workers
 
 ODD_LINES = [
     b'{"site": "closed", "site": "open"}',

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from packager.cache import Cache, open_cache
-from packager.cache.version import version_of
+from packager.runtime.cache import Cache, open_cache
+from packager.runtime.cache.version import version_of
 
 DAMAGE = {
     "emptied": lambda data: b"",
@@ -61,7 +61,7 @@ def test_a_link_in_place_of_the_folder_is_not_followed(workspace, tmp_path):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     project = workspace.load()
     (project.private_folder() / "cache").symlink_to(elsewhere)
-    with open_cache(project) as cache:
+    with open_cache(project.private_folder) as cache:
         cache.put("key", "value")
     assert not list(elsewhere.iterdir())
 

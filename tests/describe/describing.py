@@ -15,8 +15,8 @@ import pytest
 
 from packager.core.hashing import FileEntry
 from packager.describe.croissant import describe_dataset
-from packager.describe.profile import profile_tables
-from packager.workers import Workers
+from packager.profile import profile_tables
+from packager.runtime.workers import Workers
 
 # mlcroissant builds a parser for each path that it meets, which would be most of these tests' time.
 jsonpath_rw.parse = functools.cache(jsonpath_rw.parse)

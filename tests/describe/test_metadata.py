@@ -5,12 +5,12 @@ import json
 import mlcroissant
 import pytest
 
+from packager.catalog.rai_answers import weak_answer
+from packager.catalog.rai_properties import PROPERTIES
 from packager.catalog.venues import venues
-from packager.describe.answers import weak_answer
 from packager.describe.complete import complete_host_file
-from packager.describe.properties import PROPERTIES
 from packager.describe.rai import answers, rai_metadata
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.registry.rai import Rai
 from tests.describe.describing import Described
 from tests.support import AUTHOR, EMAIL, asset, rules
@@ -90,7 +90,7 @@ def test_all_twenty_properties_pass_mlcroissant(workspace):
 )
 def test_a_wrong_term_or_period_is_refused(workspace, keys):
     workspace.edit("rai", **keys)
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(UsageError) as refused:
         workspace.load()
     assert rules(refused.value.findings) == ["registry.value"]
 
@@ -235,7 +235,7 @@ def test_the_hosts_provenance_is_kept_and_a_replaced_answer_is_said(workspace):
 
 @pytest.mark.parametrize("content", ["<html>", "[]", '{"@context": "https://schema.org"}'])
 def test_a_file_that_is_not_croissant_is_refused(workspace, content):
-    with pytest.raises(Refusal):
+    with pytest.raises(UsageError):
         complete_host_file(workspace.load(), workspace.write("host.json", content))
 
 

@@ -9,8 +9,8 @@ import sys
 import pandas as pd
 import pytest
 
-from packager.describe.profile import profile_table
-from packager.describe.profile.traps import trap
+from packager.profile import profile_table
+from packager.profile.traps import trap
 from packager.tables.registry import CSV
 from tests.describe.describing import Described, lines, parquet, zipped
 from tests.support import rules

@@ -6,11 +6,12 @@ from importlib.util import find_spec
 
 import pytest
 
-from packager.detect import anchors, matcher, packed, views
+from packager.detect import anchors, decodings, packed
 from packager.detect.base import Batch
 from packager.detect.identity import IdentityDetector
-from packager.detect.matcher import ENGINES, Matcher, literal
 from packager.formats.pieces import Kind, Text
+from packager.runtime import matcher
+from packager.runtime.matcher import ENGINES, Matcher, literal
 from tests.detect.identity_support import AUTHORS
 from tests.detect.test_declared import SPELLINGS, WRAPPERS
 from tests.detect.test_generic import HARMLESS, LEAKS
@@ -49,7 +50,7 @@ def test_both_engines_give_the_same_findings(monkeypatch):
     cases = [case for group in (*SPELLINGS.values(), *LEAKS.values(), HARMLESS) for case in group]
     cases += [wrap("one of the rows by Tesmira Okönwald and Xiaoming Li") for wrap in WRAPPERS.values()]
     named = [case if isinstance(case, tuple) else (f"{index}.md", case) for index, case in enumerate(cases)]
-    shared_matchers = (anchors._together, views._signs_in_binary, packed._signs)
+    shared_matchers = (anchors._together, decodings._signs_in_binary, packed._signs)
 
     def findings(engine):
         monkeypatch.setattr(matcher, "default_engine", lambda: engine)

@@ -14,8 +14,8 @@ import zipfile
 import pytest
 
 from packager.catalog import words
+from packager.core.templating import reviewer_script
 from packager.registry.identity import Identity
-from packager.templating import reviewer_script
 from tests.detect.identity_support import errors, scan
 from tests.detect.test_generic import HARMLESS
 

@@ -17,9 +17,9 @@ import packager
 from examples.generators.__main__ import GENERATORS
 from examples.generators.curatebench_analysis import FROZEN, TABLES
 from examples.generators.invented import EXAMPLES, Folder
-from packager import layout
+from packager.core import layout
 from packager.core.hashing import entry_of
-from packager.seal.manifest import read_manifest, seal
+from packager.manifest.checksums import read_manifest, seal
 from tests.benchmark.bench import replace_in, run_script
 from tests.support import digests, rules
 

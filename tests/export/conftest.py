@@ -2,9 +2,9 @@ from functools import cache
 
 import pytest
 
-from packager.detect import matcher
-from packager.options import Options
-from packager.workers import Workers
+from packager.runtime import matcher
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 
 
 @pytest.fixture(scope="module", autouse=True)

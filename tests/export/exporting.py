@@ -9,8 +9,8 @@ import sys
 import packager
 from packager.export.request import Request
 from packager.export.run import export_bundle
-from packager.failures import reported
-from packager.options import Options
+from packager.runtime.failures import reported
+from packager.runtime.options import Options
 from tests.support import Workspace
 
 # Nothing that a test starts may reach a host.

@@ -12,12 +12,12 @@ from packager.catalog.licenses import licenses
 from packager.catalog.venues import venues
 from packager.core.hashing import FileEntry
 from packager.core.markdown import line
+from packager.core.templating import render
 from packager.export.for_host import upload_of
 from packager.hosts import HOSTS, dataverse, huggingface, kaggle, zenodo
 from packager.hosts.base import Host, Limit
 from packager.hosts.limits import host_findings
 from packager.hosts.upload import Form
-from packager.templating import render
 from tests.export import clients
 from tests.export.exporting import assert_sealed, built, export, exported, offline, read_json, small
 from tests.support import digests, rules

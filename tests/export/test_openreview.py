@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from packager.export.addresses import downloads
-from packager.findings import Refusal
+from packager.findings import UsageError
 from tests.export.exporting import built, export, exported, offline, read_json, small
 from tests.support import rules
 
@@ -116,7 +116,7 @@ def test_download_addresses(url, base, repository):
     ],
 )
 def test_a_page_without_direct_downloads_is_refused(url, rule):
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(UsageError) as refused:
         downloads(url, stated=False, archive=None)
     assert rules(refused.value.findings) == [rule]
 

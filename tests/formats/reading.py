@@ -2,9 +2,9 @@
 
 import io
 
+from packager.core.limits import Limits
 from packager.formats import read
 from packager.formats.pieces import Cells, Picture, ReadOptions, Text, Unread
-from packager.registry.limits import Limits
 
 NAME = "Oriel Vantérpool"  # invented
 

@@ -9,7 +9,7 @@ import pikepdf
 import pytest
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.formats import ocr
 from packager.formats.pieces import File, Kind, Picture, Role, Text
 from tests.formats import carriers
@@ -249,5 +249,5 @@ def test_text_in_pixels_is_read_offline(monkeypatch):
 
 def test_ocr_without_its_extra_is_refused(monkeypatch):
     monkeypatch.setattr(ocr, "find_spec", lambda _: None)
-    with pytest.raises(Refusal, match="`ocr` extra"):
+    with pytest.raises(UsageError, match="`ocr` extra"):
         ocr.require_ocr()

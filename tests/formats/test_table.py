@@ -8,7 +8,7 @@ import pytest
 
 from packager.formats import sniff
 from packager.formats.pieces import File, Picture
-from packager.formats.table import READERS
+from packager.formats.registry import READERS
 from tests.formats.carriers import CARRIERS
 from tests.formats.reading import NAME, hits, of_type, pieces, places, rules
 

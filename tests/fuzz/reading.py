@@ -10,11 +10,11 @@ import numpy as np
 import yaml
 
 from packager import formats
+from packager.detect.decodings import views_of
 from packager.detect.offsets import SEPARATOR
-from packager.detect.views import views_of
-from packager.draft.latex import latex_clues
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.formats.pieces import File, Kind, ReadOptions, Text
+from packager.init.latex import latex_clues
 from packager.registry.load import REGISTRIES, load_registry
 from tests import support
 from tests.formats.carriers import CARRIERS
@@ -28,7 +28,7 @@ def registries(data):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "registry.yaml").write_bytes(data)
         for name in REGISTRIES:
-            with suppress(Refusal):
+            with suppress(UsageError):
                 load_registry(name, Path(folder, "registry.yaml"))
 
 

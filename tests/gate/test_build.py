@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import packager
-from packager import layout
+from packager.core import layout
 from tests.support import AUTHOR, EMAIL, ORGANIZATION, USERNAME, Workspace, digests, rules
 
 ROWS = [
@@ -177,7 +177,7 @@ def test_check_passes_the_bundle_as_a_zip_and_searches_the_zip_itself(built, tmp
 
 def test_check_overlooks_nothing_and_trusts_no_seal(built, copy):
     from packager.core.hashing import entry_of
-    from packager.seal.manifest import seal
+    from packager.manifest.checksums import seal
 
     shutil.copy(copy.root / "data/rows.jsonl", copy.bundle / "data/rows.jsonl")
     shutil.copytree(copy.root / "data/fieldbook", copy.bundle / "data/fieldbook")

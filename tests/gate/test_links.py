@@ -9,15 +9,15 @@ import pytest
 import packager
 from packager.core.listing import listing
 from packager.formats.pieces import ReadOptions
-from packager.gate import sweep as module
+from packager.gate import scanner as module
 from packager.gate.links import MOST_LISTED
-from packager.gate.sweep import sweep
+from packager.gate.scanner import scan_entries
 from packager.render.text import as_text
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 
 def links(root, workers=None):
-    return sweep(listing(root), [], ReadOptions(), workers or Workers()).details["links"]
+    return scan_entries(listing(root), [], ReadOptions(), workers or Workers()).details["links"]
 
 
 def addresses(hosts):
@@ -70,7 +70,7 @@ def test_a_large_table_loses_no_host_and_no_count_however_it_is_shared(tmp_path,
     (tmp_path / "large.csv").write_text("page,note\n" + "\n".join(rows))
     (tmp_path / "notes.md").write_text("https://pictures.example.org/zz-ours")
     monkeypatch.setattr(module, "_SHARED_FILE_BYTES", 10**6)
-    monkeypatch.setattr(module, "_LOT_BYTES", 10**6)
+    monkeypatch.setattr(module, "_GROUP_BYTES", 10**6)
     crowded, lone = alone = links(tmp_path)
     assert (crowded["count"], len(crowded["addresses"])) == (30_000, MOST_LISTED)
     assert crowded["addresses"][0] == {

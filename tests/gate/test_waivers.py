@@ -3,9 +3,9 @@ import pytest
 import yaml
 
 from packager.findings import finding
-from packager.gate.waivers import waived, waiver_for
-from packager.registry.base import Places
+from packager.registry.places import Places
 from packager.registry.waiver import Waiver, waiver_faults
+from packager.waivers import waived, waiver_for
 
 PLACES = Places("registries/policy.yaml")
 

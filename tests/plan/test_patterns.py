@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from packager.patterns import excluding, including, literal, matches, matches_anchored, pattern_problem
+from packager.core.patterns import excluding, including, literal, matches, matches_anchored, pattern_problem
 from tests.support import require
 
 

@@ -4,14 +4,14 @@ import datetime
 import pytest
 from jsonschema import Draft202012Validator
 
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.registry.load import REGISTRIES
 from packager.registry.schema import schema_of
 from tests.support import rules
 
 
 def faults(workspace):
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(UsageError) as refused:
         workspace.load()
     return refused.value.findings
 

@@ -9,11 +9,11 @@ import pytest
 import yaml
 from PIL import Image
 
+from packager.core.wording import sized
 from packager.findings import Severity, finding
 from packager.gate.links import Linked, by_host
 from packager.render.page import as_page
 from packager.report import Coverage, Report
-from packager.wording import sized
 from tests.cli.running import packager
 from tests.support import AUTHOR
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from packager.findings import Severity
 from packager.gate.tables import table_findings
 from packager.registry.project import Project
+from packager.runtime.workers import Workers
 from packager.stage import Staged, stage_payload
 from packager.tables import open_table
-from packager.workers import Workers
 
 SURVEY = {"column": "origin", "in": ["survey"]}
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from packager.findings import Severity
+from packager.runtime.workers import Workers
 from packager.stage import (
     AssetShare,
     TableStats,
@@ -17,7 +18,6 @@ from packager.stage import (
     stage_payload,
 )
 from packager.stage.row_filter import removing_assets
-from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.support import asset, digests
 from tests.tables.saving import SAVERS, lines, pebbles

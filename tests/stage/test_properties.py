@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
+from packager.runtime.workers import Workers
 from packager.stage import row_filter
 from packager.tables import open_table, scan
-from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.support import digests
 from tests.tables.saving import SAVERS, delimited, lines, pebbles

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.stage import conditions
 from tests.stage.staging import SURVEY, stage
 from tests.tables.saving import SAVERS, lines, parquet, pebbles
@@ -283,6 +283,6 @@ def test_dropped_leading_zeros_stop_the_build(workspace):
 )
 def test_faulty_conditions_are_refused(workspace, where, rule, key):
     workspace.restrict(rows=[{"files": ["*.csv"], "where": where}])
-    with pytest.raises(Refusal) as caught:
+    with pytest.raises(UsageError) as caught:
         workspace.load()
     assert [(item.rule, item.location.rpartition("].where")[2]) for item in caught.value.findings] == [(rule, key[5:])]

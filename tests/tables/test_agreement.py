@@ -8,10 +8,10 @@ import zipfile
 import pytest
 
 from packager import api
-from packager.describe.profile import profile_tables
+from packager.profile import profile_tables
+from packager.runtime.workers import Workers
 from packager.tables.registry import FORMATS, table_format
 from packager.withheld import ruled_rows
-from packager.workers import Workers
 from tests.stage.staging import SURVEY, stage
 from tests.tables.saving import AWKWARD, SAVERS, delimited, lines, parquet
 from tests.withheld.clinic import found_in

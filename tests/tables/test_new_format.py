@@ -7,10 +7,10 @@ import pyarrow.feather as feather
 import pytest
 
 from packager import api
-from packager.options import Options
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 from packager.tables import TableFormat, registry
 from packager.tables.arrow import ArrowTable
-from packager.workers import Workers
 from tests.support import rules
 from tests.tables.saving import pebbles
 

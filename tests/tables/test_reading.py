@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from packager.registry.limits import Limits
+from packager.core.limits import Limits
 from packager.tables import Dialect, TableError, copy_rows, open_table, table_format
 from tests.tables.saving import SAVERS, delimited, lines, parquet, pebbles
 

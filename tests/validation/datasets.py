@@ -13,8 +13,8 @@ from mlcroissant._src.core.context import Context, CroissantVersion
 from mlcroissant._src.core.rdf import make_context
 from PIL import Image
 
+from packager.runtime.workers import Workers
 from packager.validation import fix_file, validate_file
-from packager.workers import Workers
 
 CSV, TSV, JSON = "text/csv", "text/tab-separated-values", "application/json"
 JSONL, PARQUET = "application/jsonlines", "application/x-parquet"

@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from packager.findings import Refusal
+from packager.findings import UsageError
+from packager.runtime.workers import Workers
 from packager.validation import fix_file, validate_file
 from packager.validation.document import objects
-from packager.workers import Workers
 from tests.validation.datasets import VENUE, Dataset, alone, make_field, only, said
 
 FILE, TABLE = ("distribution", 0), ("recordSet", 0)
@@ -284,11 +284,11 @@ def test_deep_nesting_is_refused(tmp_path, depth):
 
 
 def test_wrong_calls(dataset):
-    with pytest.raises(Refusal, match="Did you mean `neurips-2026`"):
+    with pytest.raises(UsageError, match="Did you mean `neurips-2026`"):
         dataset.validate(venue="NeurIPS26")
-    with pytest.raises(Refusal, match="no folder"):
+    with pytest.raises(UsageError, match="no folder"):
         dataset.validate(data=dataset.folder / "absent")
-    with pytest.raises(Refusal, match="is a folder"):
+    with pytest.raises(UsageError, match="is a folder"):
         validate_file(dataset.folder, workers=Workers())
 
 

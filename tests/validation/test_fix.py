@@ -5,9 +5,9 @@ import json
 import pytest
 from croissant_baker.metadata_generator import MetadataGenerator
 
-from packager.findings import Refusal
+from packager.findings import UsageError
+from packager.runtime.workers import Workers
 from packager.validation import fix_file
-from packager.workers import Workers
 from tests.validation.datasets import VENUE, Dataset, alone, jsonl, make_field, only, parquet, png, zipped
 from tests.validation.test_document import FILE, GONE, HEIGHT, REJECTED, TAG, edit
 from tests.validation.test_files import in_archive
@@ -174,7 +174,7 @@ def test_contained_in_is_declared_as_its_version_wants(tmp_path, version, defini
 @pytest.mark.parametrize("name", ["croissant.json", "trees.csv", "."])
 def test_no_input_is_overwritten(dataset, name):
     dataset.trees()
-    with pytest.raises(Refusal):
+    with pytest.raises(UsageError):
         fix_file(dataset.save(), dataset.folder / name, workers=Workers())
     assert dataset.validate().findings == ()
 
@@ -188,6 +188,6 @@ def test_a_copy_in_another_folder_is_checked_against_the_originals_files(dataset
 def test_an_unrelated_file_is_not_overwritten(dataset, tmp_path):
     dataset.trees()
     (notes := tmp_path / "notes.md").write_text("Mine.")
-    with pytest.raises(Refusal):
+    with pytest.raises(UsageError):
         fix_file(dataset.save(), notes, workers=Workers())
     assert notes.read_text() == "Mine."

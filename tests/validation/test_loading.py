@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from packager.workers.pool import ProcessWorkers
+from packager.runtime.workers.pool import ProcessWorkers
 from tests.validation.datasets import CSV, JSON, JSONL, jsonl, make_field, only, parquet, png, said, zipped
 
 TAG = {"tag": "sc:Text"}
@@ -292,7 +292,7 @@ def test_a_large_table_that_our_reader_cannot_read_is_no_pass(dataset):
 
 def test_workers_give_the_same_report(dataset, monkeypatch):
     monkeypatch.setattr("packager.validation.records._CELLS_FOR_WORKERS", 0)
-    monkeypatch.setattr("packager.workers.pool._BYTES_FOR_A_PROCESS", 1)
+    monkeypatch.setattr("packager.runtime.workers.pool._BYTES_FOR_A_PROCESS", 1)
     dataset.table("a.csv", "v\n007\n", {"v": "sc:Text"}, name="a")
     dataset.table("b.json", json.dumps(ROWS), {"$[*].tag": "sc:Integer"}, JSON, name="b")
     with ProcessWorkers(2, 300) as workers:

@@ -9,9 +9,9 @@ from PIL import Image
 
 from packager.core.listing import listing
 from packager.formats import ReadOptions
-from packager.gate.sweep import sweep
+from packager.gate.scanner import scan_entries
+from packager.runtime.workers import Workers
 from packager.withheld import trace
-from packager.workers import Workers
 
 SYLLABLES = ("ba", "ke", "li", "mo", "nu", "ra", "se", "ti", "vo", "zu", "dar", "fen", "gil", "hop")
 STOCK = "the patient was examined upright and no earlier study was available for a comparison with this one"
@@ -64,7 +64,7 @@ def found_in(workspace, files):
     for name, data in files.items():
         workspace.write(f"release/probe/{name}", data)
     options = ReadOptions(columns=traces.columns, encodings=tuple(workspace.load().policy.encodings.items()))
-    report = sweep(listing(workspace.root / "release/probe"), [traces.detector], options, Workers())
+    report = scan_entries(listing(workspace.root / "release/probe"), [traces.detector], options, Workers())
     return [item for item in report.findings if item.rule.startswith("restricted.")]
 
 

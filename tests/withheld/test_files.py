@@ -11,8 +11,8 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageOps
 
-from packager.stage.repair import repair
-from packager.workers.pool import ProcessWorkers
+from packager.runtime.workers.pool import ProcessWorkers
+from packager.sanitize import repair
 from tests.formats import carriers
 from tests.withheld.clinic import (
     ROW_RULE,

@@ -7,9 +7,9 @@ import json
 import pytest
 
 from packager.gate.tables import table_findings
+from packager.runtime.workers import Workers
 from packager.stage import count_rows
 from packager.withheld import public_registry
-from packager.workers import Workers
 from tests.support import asset, rules
 from tests.withheld.clinic import ROW_RULE, jsonl, row, traced, withhold_rows
 

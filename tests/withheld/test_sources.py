@@ -8,14 +8,15 @@ import pytest
 import packager
 from packager.catalog.sources import shapes_of, sources
 from packager.core.listing import listing
-from packager.detect import anchors, matcher
+from packager.detect import anchors
 from packager.detect.base import Batch
 from packager.detect.patients import PatientDetector
 from packager.detect.shapes import ShapeDetector
-from packager.findings import Refusal
+from packager.findings import UsageError
 from packager.formats.pieces import Kind, ReadOptions, Text
-from packager.gate.sweep import sweep
-from packager.workers import Workers
+from packager.gate.scanner import scan_entries
+from packager.runtime import matcher
+from packager.runtime.workers import Workers
 from tests.formats import carriers
 from tests.support import asset
 
@@ -112,7 +113,7 @@ def test_a_project_adds_its_own(workspace, evidence, severity):
 )
 def test_faults_of_the_registry(workspace, keys, said):
     workspace.edit("restricted_assets", **keys)
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(UsageError) as refused:
         workspace.load()
     [fault] = refused.value.findings
     assert said in fault.message
@@ -131,7 +132,7 @@ def test_faults_of_the_registry(workspace, keys, said):
 )
 def test_patient_details(tmp_path, tags, filled):
     (tmp_path / "a.zip").write_bytes(carriers.zip_of({"scan": carriers.dicom(**tags)}))
-    found = sweep(listing(tmp_path), [PatientDetector], ReadOptions(), Workers()).findings
+    found = scan_entries(listing(tmp_path), [PatientDetector], ReadOptions(), Workers()).findings
     assert [item.rule for item in found] == ["restricted.patient"] * filled
 
 

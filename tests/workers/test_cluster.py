@@ -7,9 +7,9 @@ import socket
 import pytest
 
 import packager
-from packager.options import Options
 from packager.pipeline import build_bundle
-from packager.workers.cluster import ClusterWorkers
+from packager.runtime.options import Options
+from packager.runtime.workers.cluster import ClusterWorkers
 from tests.gate.test_build import ROWS, restricted_workspace
 from tests.support import ON_WINE, USERNAME, digests, rules
 from tests.workers.test_pool import run
@@ -74,7 +74,7 @@ def test_work_in_flight_on_a_killed_worker_is_done_again(cluster):
 
 
 def test_an_address_where_no_scheduler_answers_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("packager.workers.cluster._CONNECT_SECONDS", 1)
+    monkeypatch.setattr("packager.runtime.workers.cluster._CONNECT_SECONDS", 1)
     (tmp_path / "a.txt").write_text("x")
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from packager.workers import WorkerLost
-from packager.workers.pool import ProcessWorkers
+from packager.runtime.workers import WorkerLost
+from packager.runtime.workers.pool import ProcessWorkers
 
 
 def behave(item):

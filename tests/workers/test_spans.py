@@ -7,15 +7,15 @@ from dataclasses import replace
 import pytest
 
 from packager import api
-from packager.describe.profile import profile_tables
-from packager.describe.profile.profiler import Observed
 from packager.gate.tables import table_findings
-from packager.options import Options
+from packager.profile import profile_tables
+from packager.profile.profiler import Observed
+from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 from packager.stage import stage_payload
 from packager.tables import scan
 from packager.tables.jsonrows import JsonLines
 from packager.withheld import ruled_rows, shared_scan, trace
-from packager.workers import Workers
 from tests.tables.saving import parquet
 from tests.withheld import clinic
 from tests.withheld.clinic import encoded, found_in, jsonl, part, row, traced, withhold_rows

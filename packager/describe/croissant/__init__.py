@@ -14,11 +14,11 @@ from packager.describe.croissant.ids import Ids
 from packager.describe.croissant.links import write_references
 from packager.describe.croissant.records import RecordSet, Splits
 from packager.describe.croissant.resources import Resources
-from packager.describe.profile import TableProfile
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
 from packager.hosts import HOSTS
-from packager.registry.base import Places
+from packager.profile import TableProfile
+from packager.registry.places import Places
 from packager.registry.project import Project
 
 __all__ = ["DescribedTable", "Description", "Part", "describe_dataset"]

@@ -10,9 +10,9 @@ from packager.describe.croissant.globs import Globs
 from packager.describe.croissant.grouping import Group
 from packager.describe.croissant.records import UNNAMED_SPLIT
 from packager.describe.croissant.split_names import splits_named_by
-from packager.describe.profile import ColumnProfile, TableProfile
-from packager.describe.profile.shapes import CONTAINERS, Shape
-from packager.describe.profile.traps import guess, values_of
+from packager.profile import ColumnProfile, TableProfile
+from packager.profile.shapes import CONTAINERS, Shape
+from packager.profile.traps import guess, values_of
 from packager.tables.registry import JSONL
 
 Options = dict[str, str | int | bool]

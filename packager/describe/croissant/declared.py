@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from packager.core.wording import counted
 from packager.describe.croissant.grouping import Group
-from packager.describe.profile.keys import KeyValues
 from packager.findings import Finding, did_you_mean
-from packager.registry.base import Key, Places
+from packager.profile.keys import KeyValues
+from packager.registry.places import Key, Places
 from packager.tables.columns import name_key
-from packager.wording import counted
 
 
 @dataclass(frozen=True)

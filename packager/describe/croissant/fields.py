@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from packager.describe.profile import ColumnProfile, TableProfile
-from packager.describe.profile import shapes as sets
-from packager.describe.profile.shapes import Shape
-from packager.describe.profile.traps import Trap, trap, values_of
-from packager.describe.profile.types import loaded_name
+from packager.profile import ColumnProfile, TableProfile
+from packager.profile import shapes as sets
+from packager.profile.shapes import Shape
+from packager.profile.traps import Trap, trap, values_of
+from packager.profile.types import loaded_name
 from packager.tables import LoadedBy, TableFormat
 
 _MOST_LEVELS = 12

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import groupby, takewhile
 
-from packager import layout
+from packager.core import layout
 
 # They are written after the description, and a pattern must not take them in.
 _WRITTEN_LATER = (

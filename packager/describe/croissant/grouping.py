@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from packager.core.patterns import is_literal, matches
 from packager.describe.croissant.globs import common_start
 from packager.describe.croissant.ids import Ids, slug
 from packager.describe.croissant.split_names import splits_named_by
-from packager.describe.profile import TableProfile
 from packager.findings import Finding, did_you_mean
-from packager.patterns import is_literal, matches
-from packager.registry.base import Places
+from packager.profile import TableProfile
+from packager.registry.places import Places
 from packager.registry.release import Table
 
 MOST_SINGLE_TABLES = 50

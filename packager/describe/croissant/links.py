@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from packager.describe.croissant.declared import Reference
 from packager.describe.croissant.records import RecordSet, link
 from packager.findings import Finding
-from packager.registry.base import Places
+from packager.registry.places import Places
 from packager.tables import LoadedBy
 
 

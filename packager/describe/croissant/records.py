@@ -7,9 +7,9 @@ from packager.describe.croissant.declared import Reference
 from packager.describe.croissant.fields import Column, Leaf, json_path, plan_columns
 from packager.describe.croissant.grouping import Group
 from packager.describe.croissant.ids import Ids
-from packager.describe.profile.shapes import CONTAINERS, STRINGS
-from packager.describe.profile.traps import guess, values_of
 from packager.describe.rai import Node, without_blanks
+from packager.profile.shapes import CONTAINERS, STRINGS
+from packager.profile.traps import guess, values_of
 from packager.tables import LoadedBy
 from packager.tables.columns import name_key
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from packager.core.wording import counted
 from packager.describe.croissant.fields import Remark
-from packager.describe.profile import TableProfile
 from packager.findings import Finding, finding
+from packager.profile import TableProfile
 from packager.tables.columns import shown
-from packager.wording import counted
 
 _MOST_NAMED = 5
 

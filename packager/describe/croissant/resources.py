@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from packager.core.hashing import FileEntry
+from packager.core.patterns import matches
+from packager.core.wording import counted
 from packager.describe.croissant.globs import Globs
 from packager.describe.croissant.grouping import common_folder, unmatched
 from packager.describe.croissant.ids import Ids
 from packager.describe.croissant.media import PICTURE_TYPES, PLAIN_TEXT, media_type
 from packager.describe.rai import Node, without_blanks
 from packager.findings import Finding
-from packager.patterns import matches
-from packager.registry.base import Places
+from packager.registry.places import Places
 from packager.registry.release import FileSet
 from packager.tables.registry import FORMATS
-from packager.wording import counted
 
 MOST_LIKE_FILES = 50
 """More files of one type than this, in one top folder, are listed as a set."""

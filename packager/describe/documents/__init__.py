@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from packager import layout
 from packager.benchmark import Benchmark
 from packager.catalog.venues import venues
-from packager.core import markdown
+from packager.core import layout, markdown
+from packager.core.templating import render
+from packager.core.wording import counted, listed
 from packager.describe.croissant import DescribedTable
 from packager.describe.croissant.heading import citation, creators
 from packager.describe.documents.card import card
@@ -18,8 +19,6 @@ from packager.describe.rai import answers
 from packager.findings import Finding, finding
 from packager.hosts import HOSTS
 from packager.registry.project import Project
-from packager.templating import render
-from packager.wording import counted, listed
 
 _FILTERS = {
     "line": markdown.line,

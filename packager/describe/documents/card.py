@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import yaml
 from anyascii import anyascii
 
-from packager import layout
+from packager.core import layout
 from packager.describe.croissant import DescribedTable
 from packager.registry.release import Release
 

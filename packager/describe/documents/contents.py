@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from packager.core.hashing import FileEntry
+from packager.core.patterns import matches_anchored, pattern_problem
+from packager.core.wording import counted, listed, sized
 from packager.findings import Finding, did_you_mean
-from packager.patterns import matches_anchored, pattern_problem
 from packager.registry.project import Project
-from packager.wording import counted, listed, sized
 
 _MOST_LINES = 25
 

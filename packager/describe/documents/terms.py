@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from packager import layout
 from packager.catalog.licenses import License, licenses
+from packager.core import layout
 from packager.findings import Finding, finding
 from packager.registry.project import Project
 

@@ -7,8 +7,8 @@ from functools import partial
 from packager.catalog import words
 from packager.detect.identity.sighting import Sighting
 from packager.detect.identity.spelling import Spelling, broken, encoded, key, word_pattern, words_of
-from packager.detect.matcher import literal
 from packager.formats.pieces import Kind, Role
+from packager.runtime.matcher import literal
 
 USERNAME = "identity.username"
 AT = rb"(?: ?@ ?| ?[\[({<] ?(?:at|@) ?[\])}>] ?| at |_at_|-at-)"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from packager.catalog import words
+from packager.detect.decodings import plain
 from packager.detect.identity.places import is_ordinary, is_placeholder
 from packager.detect.identity.sighting import Pattern, Sighting
-from packager.detect.views import plain
 from packager.formats.pieces import Kind, Role, Text
 
 AUTHOR = "identity.author_field"

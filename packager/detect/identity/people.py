@@ -22,8 +22,8 @@ from packager.detect.identity.spelling import (
     word_pattern,
     words_of,
 )
-from packager.detect.matcher import literal
 from packager.formats.pieces import Kind
+from packager.runtime.matcher import literal
 
 NAME = "identity.name"
 POSSIBLE = "identity.possible_name"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from packager.catalog import words
-from packager.detect.views import plain
+from packager.detect.decodings import plain
 
 _AROUND_A_NAME = re.compile(
     r"(?i)\b(?:the|teams?|authors?|contributors?|developers?|maintainers?|project|datasets?|benchmark|community)\b"

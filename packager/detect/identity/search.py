@@ -9,6 +9,7 @@ from functools import cache
 from packager.catalog.rules import Severity, rule_table
 from packager.detect.anchors import Group
 from packager.detect.base import Batch
+from packager.detect.decodings import View
 from packager.detect.identity.accounts import email_spellings, username_spellings
 from packager.detect.identity.generic import generic_patterns
 from packager.detect.identity.people import name_spellings
@@ -16,9 +17,8 @@ from packager.detect.identity.sighting import Pattern, Sighting
 from packager.detect.identity.spelling import Spelling
 from packager.detect.identity.terms import TERM, organization_spellings, term_spellings
 from packager.detect.identity.works import work_spellings
-from packager.detect.matcher import Matcher
-from packager.detect.views import View
 from packager.registry.identity import Identity
+from packager.runtime.matcher import Matcher
 
 _LOOK_BACK = (160, 4096)
 _LOOK_AHEAD = 640

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from packager.catalog import words
-from packager.detect.views import decoded
+from packager.detect.decodings import decoded
 from packager.formats.pieces import Kind, Text
 
 LETTERS = string.ascii_letters.encode()

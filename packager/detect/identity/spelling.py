@@ -11,10 +11,10 @@ from functools import partial
 from anyascii import anyascii
 
 from packager.catalog.words import entries
+from packager.detect.decodings import plain
 from packager.detect.identity.sighting import Sighting
-from packager.detect.matcher import literal
-from packager.detect.views import plain
 from packager.formats.pieces import Kind
+from packager.runtime.matcher import literal
 
 GAP = rb"""(?:[ \t\r\n\x00_.,+=~^/#*%!>"'`;|:{}()-]|<[/a-zA-Z][^<>\x1e]*>|\\(?:text[a-z]{2}|emph)\{)"""
 """One piece of what may stand between the words of a name: space, punctuation, a comment marker, or a tag."""

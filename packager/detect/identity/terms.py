@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from packager.catalog import words
+from packager.detect.decodings import plain
 from packager.detect.identity.sighting import Sighting
 from packager.detect.identity.spelling import (
     GAP,
@@ -18,9 +19,8 @@ from packager.detect.identity.spelling import (
     word_pattern,
     words_of,
 )
-from packager.detect.matcher import literal
-from packager.detect.views import plain
 from packager.formats.pieces import Kind
+from packager.runtime.matcher import literal
 
 TERM = "identity.term"
 ORGANIZATION = "identity.organization"

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 
 from packager.detect.identity.sighting import Sighting
 from packager.detect.identity.spelling import Spelling, either, key, word_pattern, words_of
-from packager.detect.matcher import literal
+from packager.runtime.matcher import literal
 
 WORK = "identity.work"
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from packager.detect.pictures import grid
 from packager.detect.pictures.grid import SIDE, Array, Box
-from packager.detect.pictures.prints import FAINTEST_DETAIL, LEAST_DETAILED_SHARE
+from packager.detect.pictures.perceptual_hash import FAINTEST_DETAIL, LEAST_DETAILED_SHARE
 
 _ROUNDS = 6
 _RAMP = (np.arange(SIDE, dtype=np.float32) + 0.5) / SIDE

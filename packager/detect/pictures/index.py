@@ -10,7 +10,7 @@ from PIL import Image
 from packager.detect.pictures import grid, views
 from packager.detect.pictures.compare import aligned, likeness, own_likeness, rough_fits
 from packager.detect.pictures.grid import WHOLE, Array, Box
-from packager.detect.pictures.prints import HASH_WORDS, PRINT, hashes, is_plain
+from packager.detect.pictures.perceptual_hash import HASH_WORDS, PRINT, hashes, is_plain
 from packager.detect.pictures.views import Tone
 
 # Likenesses over the whole picture.

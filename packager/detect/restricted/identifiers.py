@@ -8,11 +8,11 @@ from functools import cached_property, partial
 import numpy as np
 
 from packager.detect.base import SEPARATOR, Batch
+from packager.detect.decodings import View
 from packager.detect.restricted.quota import Quota, excerpt
 from packager.detect.restricted.readings import SHORTEST_IN_BINARY
 from packager.detect.restricted.store import Store, key_of, sifted
 from packager.detect.restricted.words import BREAK, Array, Words, as_bytes, mix, weights
-from packager.detect.views import View
 from packager.findings import Finding, finding
 from packager.formats.pieces import Cells, Kind, Text
 

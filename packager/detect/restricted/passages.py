@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from packager.detect.base import Batch
+from packager.detect.decodings import View
 from packager.detect.restricted.quota import MOST, Quota, excerpt
 from packager.detect.restricted.store import DISTINCTIVE, STOCK, Store, first_places, sifted
 from packager.detect.restricted.words import RUN, Array, Words
-from packager.detect.views import View
 from packager.findings import Finding, finding
 from packager.formats.pieces import Text
 

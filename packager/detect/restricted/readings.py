@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from packager.detect.base import Batch
+from packager.detect.decodings import View
 from packager.detect.restricted.words import BREAK, Array
-from packager.detect.views import View
 from packager.formats.pieces import Kind
 
 SHORTEST_IN_BINARY = 7

@@ -7,28 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from packager import layout
 from packager.benchmark import Benchmark, reserved_paths
+from packager.core import layout
+from packager.core.generated import json_bytes
 from packager.core.listing import Listed
+from packager.core.wording import counted, sized
 from packager.describe.croissant import describe_dataset
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
 from packager.describe.documents.contents import contents
-from packager.describe.generated import json_bytes
-from packager.describe.profile import profile_tables
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import account_of, method_of, sample_release
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
 from packager.export.sample.rows import DrawnTable, draw_tables
-from packager.findings import Finding, finding, refusal
+from packager.findings import Finding, finding, usage_error
 from packager.hosts import HOSTS, METADATA_FILES
 from packager.hosts.limits import sample_findings
+from packager.manifest.checksums import seal
+from packager.profile import profile_tables
 from packager.registry.project import Project
 from packager.report import Report
-from packager.seal.manifest import seal
 from packager.tables import Row, copy_rows
 from packager.tables.values import texts_of
-from packager.wording import counted, sized
 
 _AS_THEY_ARE = (layout.RAI_METADATA, layout.SMOKE_TEST, layout.IDENTITY_SCRIPT)
 _LONGEST_PATH = 1024
@@ -38,7 +38,7 @@ def write_sample(job: Job) -> Report:
     project, root, request = job.project, job.bundle.root, job.request
     everything = {entry.path: entry for entry in files_in(root)}
     if layout.SAMPLE_METHOD in everything:
-        raise refusal(
+        raise usage_error(
             "usage.path", layout.SAMPLE_METHOD, "This bundle is a sample.", remedy="Draw from the full bundle."
         )
     generated = {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from packager.core.layout import SAMPLE_METHOD
 from packager.core.markdown import code, line
+from packager.core.wording import counted, sized
 from packager.export.request import Request
-from packager.layout import SAMPLE_METHOD
 from packager.registry.release import Release
-from packager.wording import counted, sized
 
 _MOST_LINES = 40
 

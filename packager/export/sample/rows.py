@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from packager.describe.croissant.grouping import Group, declared_groups, undeclared_groups
 from packager.describe.croissant.ids import Ids
-from packager.describe.profile import TableProfile
 from packager.export.request import Request
 from packager.export.sample.draw import Marks, Strata, draw
-from packager.findings import did_you_mean, refusal
+from packager.findings import did_you_mean, usage_error
+from packager.profile import TableProfile
 from packager.registry.project import Project
 from packager.tables import open_table
 from packager.tables.values import texts_of, value_key
@@ -52,13 +52,13 @@ def draw_tables(project: Project, root: Path, profiles: Sequence[TableProfile], 
             if count > request.rows:
                 message = f"`{request.stratify}` has {count:,} values in `{group.name}`, and each needs a row."
                 remedy = f"Name a column with fewer values, or raise `--rows` from {request.rows:,}."
-                raise refusal("usage.option", "", message, remedy=remedy)
+                raise usage_error("usage.option", "", message, remedy=remedy)
             marks = draw(strata, request.rows, request.seed)
             tables.append(DrawnTable(group.name, split, parts, marks, int(marks.sum()), count))
     if request.stratify and not any(table.strata for table in tables):
         known = {column.name for profile in profiles for column in profile.columns}
         message = f"No table has a column `{request.stratify}`.{did_you_mean(request.stratify, sorted(known))}"
-        raise refusal("usage.option", "", message, remedy="Give `--stratify` a column of a table in the bundle.")
+        raise usage_error("usage.option", "", message, remedy="Give `--stratify` a column of a table in the bundle.")
     _keep_referenced(groups, tables)
     return tables
 

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from packager.findings import Finding, refusal
+from packager.findings import Finding, usage_error
 from packager.report import Report
+from packager.runtime.workers import Workers
 from packager.validation.document import Document, quoted
 from packager.validation.files import LocalFiles, SearchPaths
 from packager.validation.fix import sources, structure
@@ -16,7 +17,6 @@ from packager.validation.fix.edits import Change, Fix
 from packager.validation.fix.files import fix_integrity, fix_patterns
 from packager.validation.integrity import hash_files, single_files
 from packager.validation.outline import Outline
-from packager.workers import Workers
 
 _WITHOUT_DATA: tuple[Fix, ...] = (
     structure.fix_version,
@@ -73,14 +73,16 @@ def write_fixed(
 
 def _require_free(out: Path, inputs: Sequence[Path]) -> None:
     if out.is_dir():
-        raise refusal("usage.path", out.name, "`--out` is a folder.", remedy="Name the file to write.")
+        raise usage_error("usage.path", out.name, "`--out` is a folder.", remedy="Name the file to write.")
     if out.exists() and any(os.path.samefile(out, path) for path in inputs):  # noqa: PTH121
         message = "`--out` is the Croissant file itself, or a file that it describes, and those are only read."
-        raise refusal("usage.out", out.name, message, remedy="Name a new file, such as `croissant.fixed.json`.")
+        raise usage_error("usage.out", out.name, message, remedy="Name a new file, such as `croissant.fixed.json`.")
     if out.is_file() and out.stat().st_size:
         with out.open("rb") as stream:
             if b"mlcommons.org/croissant" not in stream.read(1 << 20):
-                raise refusal("usage.out", out.name, "It exists and is no Croissant file.", remedy="Name a new file.")
+                raise usage_error(
+                    "usage.out", out.name, "It exists and is no Croissant file.", remedy="Name a new file."
+                )
 
 
 def _of_the_text(faults: Sequence[Finding]) -> Iterator[dict[str, str]]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from packager.describe.profile import TableProfile
+from packager.profile import TableProfile
+from packager.runtime.workers import Workers
 from packager.tables.registry import JSON, JSONL
 from packager.validation.files import LocalFiles
 from packager.validation.fix.edits import Change, assign
@@ -14,7 +15,6 @@ from packager.validation.mlcroissant import media
 from packager.validation.outline import GIT, Field, Outline, Resource
 from packager.validation.scan import Reading, is_json_array, scan_files
 from packager.validation.values import RowsAt, access_of, column_of, gaps, nested_steps, rows_at, trail, traps_of
-from packager.workers import Workers
 
 Profiles = Mapping[str, TableProfile]
 """By the id of a file or a file set, which is known by its first file."""

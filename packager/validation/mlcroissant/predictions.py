@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from packager.describe.profile import TableProfile
 from packager.findings import Finding
+from packager.profile import TableProfile
 from packager.validation.document import json_path, listed, quoted
 from packager.validation.mlcroissant import media
 from packager.validation.outline import Field, Resource

@@ -1,0 +1,29 @@
+"""The types of fields that the registries and the catalogue share."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+Line = Annotated[str, Meta(min_length=1)]
+Slug = Annotated[
+    str,
+    Meta(
+        pattern=r"^[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?$",
+        max_length=96,
+        extra_json_schema={"x-expected": "letters, digits, `.`, `_` and `-`, starting and ending in a letter or digit"},
+    ),
+]
+Url = Annotated[
+    str,
+    Meta(pattern=r"^(https?://\S+|TODO.*)$", extra_json_schema={"x-expected": "an address that starts with https://"}),
+]
+
+
+def about(description: str) -> Meta:
+    """Describes a key, for editors and for the registry reference."""
+    return Meta(description=description)
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass

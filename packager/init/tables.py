@@ -1,0 +1,128 @@
+"""What a table's columns seem to hold, and which of its rows come from a known source."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from packager.catalog.sources import Shape, Source, sources
+from packager.core.listing import Listed
+from packager.tables import Block, Row, Table, TableError, open_table
+
+_ID = re.compile(r"(?i)(^|[ _.-])(id|uid|uuid|key|mrn|accession)$|(?-i:[a-z]I[Dd]$)")
+_PERSONAL_ID = re.compile(r"(?i)study|subject|patient|dicom|image|report|accession|mrn|participant|user|series|case")
+_SOURCE = re.compile(
+    r"(?i)(^|[ _.-])(source|src|dataset|origin|corpus|provider|site|licen[cs]e)([ _-](name|id|dataset))?$"
+)
+_MOST_VALUES = 50
+_PASSAGE_WORDS = 12
+_ROWS_WITH_IDS = 100_000
+_SHORTEST_ID = 6
+
+
+@dataclass
+class TableOutline:
+    path: str
+    rows: int = 0
+    identifiers: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    origins: dict[str, Counter[str]] = field(default_factory=dict)
+    """For each column that seems to name a row's source, how often each value occurs; "" counts the blanks."""
+    shaped: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    """By source, column and pattern: the rows that hold one of that source's ids."""
+    blanks: Counter[str] = field(default_factory=Counter)
+    ids: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Some of the personal identifiers, by the value that their row has in a source column; "" holds them all."""
+
+    @property
+    def personal_identifiers(self) -> list[str]:
+        return [column for column in self.identifiers if _PERSONAL_ID.search(column)]
+
+
+def source_called(name: str) -> Source | None:
+    """The restricted source that a value or a folder is named after, such as `MIMIC` or `chexpert_v1.0`."""
+    word = re.sub(r"[^a-z0-9]", "", name.lower())
+    known = {key.replace("-", ""): source for key, source in sources().items()}
+    longest = max((key for key in known if word.startswith(key)), key=len, default="")
+    source = known.get(longest) or next((known[key] for key in known if word + "cxr" == key), None)
+    return source if source and source.restricted else None
+
+
+@cache
+def strong_shapes() -> list[tuple[Source, Shape, re.Pattern[str]]]:
+    return [
+        (source, shape, re.compile(shape.pattern, re.IGNORECASE if shape.ignore_case else 0))
+        for source in sources().values()
+        for shape in source.shapes
+        if shape.strength == "strong"
+    ]
+
+
+def outline_table(entry: Listed) -> TableOutline | None:
+    try:
+        with open_table(Path(entry.file), entry.path) as table:
+            return _survey(entry.path, table)
+    except (TableError, OSError):
+        return None
+
+
+def _survey(path: str, table: Table) -> TableOutline | None:
+    outlined = TableOutline(path)
+    watched: list[str] = []
+    for block in table.blocks():
+        if not outlined.rows:
+            watched = _classify(block.rows(), outlined)
+        outlined.rows += block.count
+        for column, counts in list(outlined.origins.items()):
+            counts.update(_text(value) for value in block.values(column))
+            if len(counts) > _MOST_VALUES:
+                del outlined.origins[column]
+        if outlined.rows - block.count < _ROWS_WITH_IDS:
+            _note_ids(block, outlined)
+        for column in watched:
+            values = [_text(value) for value in block.values(column)]
+            outlined.blanks[column] += values.count("")
+            joined = "\n".join(values)
+            for source, shape, expression in strong_shapes():
+                if expression.search(joined):
+                    outlined.shaped[source.id, column, shape.pattern] += sum(map(bool, map(expression.search, values)))
+    return outlined if outlined.rows else None
+
+
+def _note_ids(block: Block, outlined: TableOutline) -> None:
+    for column in outlined.personal_identifiers:
+        ids = [_text(value) for value in block.values(column)]
+        for origins in ([""] * block.count, *(map(_text, block.values(name)) for name in outlined.origins)):
+            for origin, value in zip(origins, ids, strict=True):
+                if len(value) >= _SHORTEST_ID:
+                    outlined.ids[origin].add(value)
+
+
+def _classify(rows: list[Row], outlined: TableOutline) -> list[str]:
+    """Sorts the columns by the first rows, and returns those that may hold a known source's ids."""
+    columns: defaultdict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for key, value in row.items():
+            nested = (
+                {f"{key}.{name}": inner for name, inner in value.items()} if isinstance(value, dict) else {key: value}
+            )
+            for column, cell in nested.items():
+                columns[column].append(_text(cell))
+    watched = []
+    for column, values in columns.items():
+        filled = [value for value in values if value]
+        if _SOURCE.search(column) or (any(map(source_called, set(filled[:20]))) and not any("/" in v for v in filled)):
+            outlined.origins[column] = Counter()
+        elif _ID.search(column):
+            outlined.identifiers.append(column)
+        elif filled and sum(len(value.split()) for value in filled) >= _PASSAGE_WORDS * len(filled):
+            outlined.texts += [column] if len(set(filled)) * 2 > len(filled) else []
+            continue
+        if any(len(value) > 15 for value in filled):
+            watched.append(column)
+    return watched
+
+
+def _text(value: object) -> str:
+    return "" if value is None or value != value or isinstance(value, bytes) else str(value).strip()

@@ -1,0 +1,162 @@
+"""Worker processes on this machine.
+
+The standard pools cannot say which item crashed a worker, cannot stop one that hangs in native code, and run the
+caller's main script again in each worker. A gate that reads strangers' formats needs all three.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from packager.runtime.workers.base import Item, Progress, Result, WorkerLost, Workers
+from packager.runtime.workers.child import send
+
+# Below this, starting a process costs more than it saves.
+_BYTES_FOR_A_PROCESS = 4 * 10**6
+_ITEM_WORTH_BYTES = 20_000
+# glibc would hand each block's arrays back to the system, and fault them in again for the next block.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from packager.runtime.workers.child import serve; serve(sys.argv[1])"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def time_limit(seconds: int, size: int) -> float:
+    return seconds * (1 + size / 10**8)
+
+
+class Process:
+    def __init__(self, folder: str | None = None, warm_up: str = "") -> None:
+        # Each worker has one core, so the numeric libraries must not start a thread for every other.
+        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+        self.child = subprocess.Popen(
+            [sys.executable, "-c", _BOOT, warm_up, *(os.path.abspath(entry) for entry in sys.path)],  # noqa: PTH100
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if os.environ.get("PACKAGER_DEBUG") else subprocess.DEVNULL,
+            env=single | _KEEP_FREED_MEMORY | dict(os.environ),
+            # Ctrl-C goes to the parent alone, which then ends its workers.
+            start_new_session=True,
+        )
+        self.timed_out = False
+
+    def call(self, task: bytes, item: object, seconds: float) -> Any:
+        assert self.child.stdin and self.child.stdout
+        order = pickle.dumps((task, item), pickle.HIGHEST_PROTOCOL)
+        timer = threading.Timer(seconds, self._give_up)
+        timer.start()
+        try:
+            send(self.child.stdin, order)
+            succeeded, value = pickle.loads(pickle.load(self.child.stdout))
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self.stop()
+            crashed = f"crashed (exit status {self.child.returncode})"
+            raise WorkerLost(f"gave no answer in {seconds:.0f} seconds" if self.timed_out else crashed) from None
+        finally:
+            timer.cancel()
+        if not succeeded:
+            raise value
+        return value
+
+    def _give_up(self) -> None:
+        self.timed_out = True
+        self.child.kill()
+
+    def stop(self) -> None:
+        self.child.kill()
+        self.child.wait()
+        for pipe in filter(None, (self.child.stdin, self.child.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+
+_started_early: "queue.SimpleQueue[Process]" = queue.SimpleQueue()
+
+
+def head_start(warm_up: str) -> None:
+    """Starts a command's first worker while the command is still importing. If never used, it ends with its parent."""
+    if usable_cores() > 1:
+        with suppress(OSError):
+            _started_early.put(Process(warm_up=warm_up))
+
+
+def _new_process() -> Process:
+    try:
+        return _started_early.get_nowait()
+    except queue.Empty:
+        return Process()
+
+
+class ProcessWorkers(Workers):
+    def __init__(self, jobs: int, seconds: int, progress: Progress | None = None) -> None:
+        super().__init__(jobs, progress)
+        self._seconds = seconds
+        self._started: list[Process] = []
+        self._closed = False
+        self._turnstile = threading.Lock()
+        # Last in, first out: small work stays with the process that has its libraries loaded.
+        self._idle: queue.LifoQueue[Process | None] = queue.LifoQueue()
+        for _ in range(jobs):
+            self._idle.put(None)
+
+    def _run(
+        self, task: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], may_crash: bool
+    ) -> Iterator[Result | WorkerLost]:
+        worth = (sum(sizes) + len(items) * _ITEM_WORTH_BYTES) // _BYTES_FOR_A_PROCESS
+        if not worth and not may_crash:
+            yield from map(task, items)
+            return
+        pickled = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
+
+        def run(item: Item, size: int) -> Any:
+            try:
+                return self._call(pickled, item, time_limit(self._seconds, size))
+            except WorkerLost as error:
+                if self._closed:
+                    raise
+                return error
+
+        threads = ThreadPoolExecutor(min(self.jobs, worth + 1))
+        try:
+            yield from threads.map(run, items, sizes)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def warm_up(self, task: Callable[[None], object]) -> None:
+        def run() -> None:
+            with suppress(Exception):  # the real task will meet the same fault, and report it
+                self._call(pickle.dumps(task), None, self._seconds)
+
+        if self.jobs > 1:
+            threading.Thread(target=run, daemon=True).start()
+
+    def _call(self, task: bytes, item: object, seconds: float) -> Any:
+        # Without it, a step that hands a process back would take it again ahead of a step that waits.
+        with self._turnstile:
+            process = self._idle.get()
+        try:
+            if self._closed:
+                raise WorkerLost("was stopped")
+            if process is None or process.child.poll() is not None:
+                process = _new_process()
+                self._started.append(process)
+                if self._closed:
+                    process.stop()
+            return process.call(task, item, seconds)
+        finally:
+            self._idle.put(process)
+
+    def close(self) -> None:
+        self._closed = True
+        for process in self._started:
+            process.stop()
