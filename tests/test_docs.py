@@ -54,7 +54,9 @@ def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
     assert "results/hard_cases.md" in (tutorial / ".packager/report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", ["anonymous-upload.md", "checking-for-leaks.md", "automation.md", "hosting.md"])
+@pytest.mark.parametrize(
+    "page", ["anonymous-upload.md", "checking-for-leaks.md", "false-positives.md", "automation.md", "hosting.md"]
+)
 def test_a_guides_commands_run(tutorial, tmp_path, page):
     follow(f"how-to/{page}", shutil.copytree(tutorial, tmp_path / "pet-triage"))
 
@@ -88,6 +90,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8"))
             assert anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / target for target in re.findall(r"\]\((docs/[^)#]+)", PAGES[0].read_text("utf-8"))}
+    assert linked >= set(PAGES[1:])
 
 
 def test_the_generated_references_are_current():

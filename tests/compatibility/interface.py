@@ -3,12 +3,11 @@
 import dataclasses
 import inspect
 import json
-import re
 import shutil
 from pathlib import Path
 
 import packager
-from docs.generate import commands, key_rows
+from docs.generate import commands, registry_keys
 from packager.catalog.rules import rule_table
 from packager.registry.load import REGISTRIES
 from packager.registry.schema import schema_of
@@ -26,7 +25,7 @@ def declared():
     yield from (f"rule {name}" for name in rule_table())
     for name, registry in REGISTRIES.items():
         schema = schema_of(registry.shape)
-        yield from (f"registry {name} {re.search('`(.*?)`', row)[1]}" for row in key_rows(schema, schema, "", ()))
+        yield from (f"registry {name} {key.path}" for key in registry_keys(schema, schema))
     for name in packager.__all__:
         yield f"python {name}"
         value = getattr(packager, name)
