@@ -34,10 +34,10 @@ def affiliation_clues(text: str, source: str, handles: Collection[str]) -> Itera
             is_theirs or _SPEAKS_FOR_ITSELF.search(text, max(0, found.start() - 200), found.start())
         ):
             yield Clue(source, organization=name)
-            yield from [Clue(source, organization=initials.upper(), is_doubtful=True)] if initials in handles else []
+            yield from [Clue(source, organization=initials.upper())] if initials in handles else []
     for campus in _CAMPUS.finditer(text):
         if campus[1] in handles:
-            yield Clue(f"{source}, a link that matches an account", term=campus[0], is_doubtful=True)
+            yield Clue(f"{source}, a link that matches an account", term=campus[0])
 
 
 def handle_parts(terms: Collection[str]) -> set[str]:

@@ -108,7 +108,7 @@ def gather(
     people: list[Sighted] = []
     for clue in settled:
         sighted = _sighted(clue)
-        if (own := sighted.keys) and not (clue.is_doubtful and clue.username in in_use):
+        if own := sighted.keys:
             same = [known for known in people if own & known.keys]
             for known in reversed(same):
                 sighted = known.joined(sighted)
@@ -119,7 +119,7 @@ def gather(
         first: dict[object, Entry] = {}
         for clue in sorted(settled, key=lambda clue: clue.is_doubtful):
             if text := getattr(clue, field):
-                doubt = _IN_USE if clue.is_doubtful and text in in_use else ""
+                doubt = _IN_USE if clue.is_doubtful and text.lower() in in_use else ""
                 first.setdefault(key(text), Entry(text, clue.source, doubt))
         return list(first.values())
 
@@ -138,13 +138,9 @@ def _settled(
     mailbox, _, host = clue.email.strip().lower().rpartition("@")
     handle = _HANDLE_ADDRESS.fullmatch(clue.email.strip())
     email = "" if (handle and is_project(handle[1] or handle[2])) or _NO_MAILBOX.search(clue.email) else clue.email
-    # The address alone then, since `emails` would bring its domain and its mailbox name too.
-    is_shared = is_public_provider(plain(host))
-    if (
-        email
-        and not handle
-        and (is_project(mailbox) or (not is_shared and (is_outsider or _is_vendor(host.split(".")[-2:][0]))))
-    ):
+    is_foreign_domain = not is_public_provider(plain(host)) and (is_outsider or _is_vendor(host.split(".")[-2:][0]))
+    if email and not handle and (is_project(mailbox) or is_foreign_domain):
+        # The address alone, since `emails` would bring its domain and its mailbox name too.
         yield Clue(clue.source, term=email)
         email = ""
     elif email and (site := _UNIVERSITY.search(host)):
@@ -158,6 +154,9 @@ def _settled(
         yield Clue(clue.source, organization=organization, is_doubtful=True)
         yield from [Clue(clue.source, term=organization)] if " " in organization else []
         organization = ""
+    if _is_vendor(username):
+        yield Clue(clue.source, term=username, is_doubtful=True)
+        username = ""
     # People often give git their given name alone.
     name = next((full for full in listed_names if name == full.split()[0]), name)
     name, *aliases = (part.strip() for part in re.split(r"[(（]", re.sub(r"\s*\([A-Za-z.]+\)|[)）]", "", name)))
@@ -168,7 +167,6 @@ def _settled(
         username=username,
         organization=organization if _is_real(organization) else "",
         work="" if is_no_title else clue.work,
-        is_doubtful=clue.is_doubtful or _is_vendor(username),
     )
     yield from (Clue(clue.source, alias, email) for alias in aliases)
 

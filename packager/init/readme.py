@@ -233,7 +233,7 @@ def thanks_clues(data: bytes, source: str) -> Iterator[Clue]:
         )
         for name in _CLUSTER.findall(text):
             if not words.is_in_dictionary(plain(name).lower()):
-                yield Clue(f"{source}, a cluster", term=name, is_doubtful=True)
+                yield Clue(f"{source}, a cluster", term=name)
 
 
 def _plain(markup: bytes, keep: str = "") -> str:

@@ -37,7 +37,7 @@ _HEAD_BYTES, _LARGEST_DOCUMENT = 4096, 200_000
 class Traces:
     clues: list[Clue]
     in_use: set[str]
-    """The declared terms that stand in data rows or name an imported module."""
+    """In lower case: the declared terms that stand in data rows, and the imported modules."""
     documents: list[str]
     """Files that name the authors, cannot be rewritten, and are no data."""
 
@@ -67,9 +67,7 @@ def traces_in(files: Sequence[Listed], identity: Identity, workers: Workers) -> 
         *_accounts([item for item in own if item.rule == "identity.home_path"], imported),
         *(clue for item in own if names_an_author(item) for clue in contact_clues(item.match, item.path)),
     ]
-    in_use = {item.match for item in errors if item.path in data} | {
-        t for t in identity.declared if t.lower() in imported
-    }
+    in_use = {item.match.lower() for item in errors if item.path in data} | imported
     return Traces(clues, in_use, sorted({item.path for item in errors if is_accessory(item.path)}))
 
 
@@ -118,4 +116,4 @@ def _accounts(homes: Sequence[Finding], imported: Collection[str]) -> Iterator[C
     for account, path in list(reversed(first.items()))[:_MOST_ACCOUNTS]:
         is_word = is_ordinary(account.encode()) or words.is_in_dictionary(account.lower().encode())
         if re.fullmatch(r"\w[\w.-]+", account) and not is_word and account.lower() not in imported:
-            yield Clue(f"a home folder in {path}", username=account, is_doubtful=len(account) < 5)
+            yield Clue(f"a home folder in {path}", username=account)
