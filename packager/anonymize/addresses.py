@@ -16,8 +16,13 @@ _HOST = rb"(?<![\w.@-])(?:[A-Za-z0-9-]+\.)+[a-z]{2,}"
 _WITH_SCHEME = re.compile(rb"(?:(?:https?|ftp|ssh):(?:\\?/){2}|git@(?=[\w.-]+:)|(?<![\w.])www\.)%s+" % _PART)
 _WITHOUT_SCHEME = re.compile(rb"%s(?::\d+)?(?:/%s*|(?![\w(]))" % (_HOST, _PART))
 _MAIL = re.compile(rb"(?:[\w.%+-]+|\{[\w.,| -]+\})@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}(?![\w:])")
-_DATA_FILE = re.compile(rb"/[\w.-]+\.(?!pdf|html?|git|php|aspx?|svg|png|md)[a-z][a-z0-9]{1,10}(?=\?|\Z)")
+_DATA_FILE = re.compile(rb"/[\w.-]+\.(?!pdf|html?|git|php|aspx?|svg|png|jpe?g|gif|md)[a-z][a-z0-9]{1,10}(?=\?|\Z)")
 _ESCAPE = re.compile(rb"\\(?:[nrt]|u[0-9a-fA-F]{4}|x[0-9a-f]{2})")
+_IN_REPOSITORY = re.compile(
+    rb"https://(?:github\.com/[^/]+/[^/]+/(?:blob|tree|raw)|raw\.githubusercontent\.com/[^/]+/[^/]+(?:/refs/heads)?)"
+    rb"/[^/]+/(?![^?#]*\.pdf)([^?]+)(?:\?raw=true)?"
+)
+_CLAIM = re.compile(rb"(?i)\b(?:our|my)\b[^.\n]*\Z")
 _BADGE = re.compile(rb"(?i)badge|shields\.io")
 
 
@@ -56,13 +61,19 @@ def _for(address: bytes, rule: str, hit_end: int) -> bytes:
     return placeholders.LINK + (file[0] if file else b"/" if address.endswith(b"/") else b"")
 
 
-def link_edits(data: bytes, hits: Sequence[Hit]) -> Iterator[Edit]:
-    """A link on an author's name or on the paper's title leads to them, and so does one that wraps their badge."""
+def link_edits(data: bytes, hits: Sequence[Hit], *, depth: int) -> Iterator[Edit]:
+    """A link on an author's name or on the paper's title leads to them, and so does one that wraps their badge.
+
+    A link to a file of their own repository becomes relative. `depth` is how many folders down the document lies.
+    """
     for link in links(data):
         inside = [hit for hit in hits if link.start <= hit.start < link.end]
         if not inside or not link.url.startswith((b"http", b"www.")):
             continue
-        if link.text.startswith(b"![") or data[link.start - 1 : link.start] == b"!":
+        is_work = any(hit.rule == "identity.work" and hit.start >= link.url_start for hit in inside)
+        if is_work and (file := _IN_REPOSITORY.fullmatch(link.url)) and b"](http" not in link.text:
+            yield Edit(link.url_start, link.url_start + len(link.url), b"../" * depth + file[1])
+        elif link.text.startswith(b"![") or data[link.start - 1 : link.start] == b"!":
             is_image = not link.text.startswith(b"![")
             new = placeholders.BADGE if _BADGE.search(data, link.start, link.end) else placeholders.IMAGE
             if b"(http" in link.text or is_image:
@@ -74,4 +85,5 @@ def link_edits(data: bytes, hits: Sequence[Hit]) -> Iterator[Edit]:
             and data[link.end - 1 : link.end] == b")"
         ):
             # Another project of the same owner. A placeholder would say so, and its bare name does not.
-            yield Edit(link.start, link.end, link.text)
+            is_claimed = _CLAIM.search(data, max(0, link.start - 40), link.start)
+            yield Edit(link.start, link.end, placeholders.WORK if is_claimed else link.text)

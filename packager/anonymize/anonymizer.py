@@ -8,6 +8,7 @@ from packager.anonymize.blocks import citation_edits, thanks_edits
 from packager.anonymize.content import Content, content_of
 from packager.anonymize.edits import Edit, applied
 from packager.anonymize.placeholders import placeholders_of
+from packager.anonymize.references import reference_edits
 from packager.anonymize.words import GENERIC, coauthor_edits, declared_edits, means_an_author
 from packager.catalog.rules import Severity, rule_table
 from packager.core.patterns import matches
@@ -71,7 +72,8 @@ class Anonymizer:
             # Where the works are declared, an entry that names none of them is a third party's, whoever asks for it.
             pleas = [hit for hit in seen if hit.rule == "identity.own_citation" and not self.identity.works]
             yield from citation_edits(data, [*hits, *pleas], is_document=content.is_document, comment=comment)
-            yield from link_edits(data, hits)
+            yield from link_edits(data, hits, depth=path.count("/"))
+            yield from reference_edits(data, hits)
             yield from coauthor_edits(data, hits)
         for hit in hits:
             in_cell = content.is_delimited

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from packager.anonymize import placeholders
 from packager.anonymize.edits import Edit
@@ -13,7 +14,9 @@ CITATION_HEADING = re.compile(
     rb"(?i)\bcit(?:e|ing|ations?)\b|bibtex|\breferences?\b|publications?\b|%s" % "引用".encode()
 )
 _THANKS = rb"acknowledge?ments?|funding|financial support|special thanks|%s" % "致谢".encode()
-_THANKS_HEADING = re.compile(rb"(?i)%s|\A\W*(?:thanks|sponsors?)\W*\Z" % _THANKS)
+_THANKS_HEADING = re.compile(
+    rb"(?i)%s|\A\W*(?:\W*(?:thanks|sponsors?|supporters?|funders|partners|and))+\W*\Z" % _THANKS
+)
 _PARAGRAPH_END = rb"(?:(?!\n[ \t\r]*\n|\n[ \t]*(?:[#*+-]+ |```)|</?(?:p|div|li|br)\b|\\end\{)[^\0])*"
 _THANKS_IN_TEXT = re.compile(
     rb"(?im)(?:^[ \t>*_-]*(?:%s)[*_]*[:.][*_]*[ \t]+|\\begin\{(?:ack|acks|acknowledge?ments?)\}\s*"
@@ -30,16 +33,8 @@ _UNIT = re.compile(
 _LAYOUT_TAG = re.compile(
     rb"(?i)</?(?:div|details|pre|p|section|summary|ul|li|table|t[dr])\b|\A[ \t]*[#|]|\\(?:begin|end)\{"
 )
-_MARK = rb"(?:[*>-]|\[\d+\]|\d+\.)[ \t]"
-_REFERENCE_LINE = rb"""(?:[^\r\n"']|(?<=\w)'(?=\w)|"[^\r\n"]+"(?!"))++"""
-_REFERENCE = re.compile(
-    rb"(?m)^[ \t]*(?P<comment>[#%%]?)[ \t]*%s+(?P<words>(?=[^\n]{0,40}(?:,| and | et al))%s"
-    rb"(?:\r?\n[ \t]*(?P=comment)[ \t]*(?!%s|[\s#|`<])%s){0,4})(?=\r?$)"
-    % (_MARK, _REFERENCE_LINE, _MARK, _REFERENCE_LINE)
-)
-_PUBLISHED = re.compile(
-    rb"(?si)arxiv|\bdoi\b|\A(?=.*\b(?:19|20)\d\d\b).*(?:et al|Proceedings|Conference|Journal|(?-i:\b[A-Z]{3,}\b))"
-)
+_CREDITS_CODE = re.compile(rb"(?i)\b(?:buil[dt]s? (?:up)?on|based on|borrow|adapted|inspir|reuse)[^\n]*https?://")
+_THANKS_PEOPLE = re.compile(rb"(?i:grant|fund|support|award|sponsor|cluster|comput)|[Tt]hanks? (?:to )?\[?[A-Z]|@")
 _OWN = ("identity.work", "identity.name", "identity.half_anonymous")
 _PLEA_REACH = 800
 
@@ -67,8 +62,11 @@ def thanks_edits(data: bytes) -> Iterator[Edit]:
         rest = (data[:start] + data[end:]).lower()
         defined = re.finditer(rb"(?m)^ {0,3}(\[[^\]\n]+\]):[^\n]*", data[start:end])
         needed = b"".join(b"\n\n" + line[0] for line in defined if line[1].lower() in rest)
-        if start < end:
-            yield Edit(start, end, placeholders.ACKNOWLEDGEMENTS + needed)
+        # Credit for third parties' code is a citation, and stays.
+        lines = [line for line in data[start:end].splitlines() if line.strip()]
+        kept = [line for line in lines if _CREDITS_CODE.search(line) and not _THANKS_PEOPLE.search(line)]
+        if len(kept) < len(lines):
+            yield Edit(start, end, b"\n\n".join([placeholders.ACKNOWLEDGEMENTS, *kept]) + needed)
 
 
 def citation_edits(data: bytes, hits: Sequence[Hit], *, is_document: bool, comment: bytes = b"") -> Iterator[Edit]:
@@ -76,16 +74,11 @@ def citation_edits(data: bytes, hits: Sequence[Hit], *, is_document: bool, comme
     marks = [hit.start for hit in hits if hit.rule in _OWN]
     entries = list(bibtex.entries(data))
     for plea in (hit for hit in hits if hit.rule == "identity.own_citation"):
-        marks += [entry.start for entry in entries if plea.start < entry.end and entry.start < plea.end + _PLEA_REACH][
-            :1
-        ]
+        asked_for = (entry for entry in entries if plea.start < entry.end and entry.start < plea.end + _PLEA_REACH)
+        marks += [entry.start for entry in islice(asked_for, 1)]
     own = [entry for entry in entries if any(entry.start <= mark < entry.end for mark in marks)]
     foreign = [entry.start for entry in entries if entry not in own]
     yield from (Edit(entry.start, entry.end, comment + placeholders.CITATION) for entry in own)
-    names = [hit.start for hit in hits if hit.rule == "identity.name"]
-    for line in _REFERENCE.finditer(data) if names else ():
-        if _PUBLISHED.search(line["words"]) and any(line.start() <= name < line.end() for name in names):
-            yield Edit(*line.span("words"), placeholders.CITATION)
     for section in sections(data) if is_document and marks else ():
         if CITATION_HEADING.search(section.title) and len(section.title.split()) < 8:
             yield from _section_edits(data, section, marks, foreign)

@@ -27,6 +27,9 @@ _NEXT_NAME = re.compile(
 _NAME = re.compile(rb"\b[A-Z][\w\x80-\xff-]*\.?(?: [A-Z]\.| [A-Z][a-z\x80-\xff][\w\x80-\xff-]*){1,3}")
 _NAME_LIST = re.compile(rb"%s(?:(?:,? and |,? & |, )%s)+" % (_NAME.pattern, _NAME.pattern))
 _LIST_BYTES = 600
+_REST_OF_COMPANY = re.compile(
+    rb"(?: [A-Z]\w+){0,3},? (?:Inc|LLC|Ltd|Corp|Corporation|GmbH)\b\.?(?: and (?:its )?affiliates)?"
+)
 _MODEL = re.compile(rb"/(?=[\w.-]*\d)[A-Za-z][\w.]*(?:-\w+(?:\.\d\w*)*)+(?![\w./-])")
 _ABOUT_US = re.compile(rb"(?i)(?:\b(?:by|at|from|with|dr\.?|prof\.?|thanks?(?: to)?|ask|contact) |@|todo ?\()\Z")
 _ABOUT_OTHERS = re.compile(rb"(?:'s)? (?!(?:Lab|Group|University)\b)(?:[A-Z(&]|et al|and [A-Z])|, (?:\d{4}|[A-Z]\.)|-")
@@ -53,6 +56,8 @@ def declared_edits(data: bytes, hit: Hit, table: Mapping[str, Placeholder], *, i
     ):
         # A placeholder before a well-known model's name would say that its makers are the authors.
         yield Edit(hit.start, hit.end + 1, b"")
+    elif hit.rule == "identity.organization" and (rest := _REST_OF_COMPANY.match(data, hit.end)):
+        yield Edit(hit.start, rest.end(), table[hit.term].phrase)
     elif hit.rule == "identity.name" and not in_cell and (whole := _with_initials(data, hit)):
         yield Edit(*whole, table[hit.term].phrase)
     else:

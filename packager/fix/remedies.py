@@ -31,7 +31,7 @@ ANONYMIZE = Change(
 ROWS = Change(
     "identity",
     "anonymize_rows",
-    "its rows name the authors",
+    "the gate found identity in its rows",
     "Data rows are never changed unasked. If it belongs to the data, waive it. "
     "To have it replaced in the staged copy, add `{}` to identity.yaml.",
 )

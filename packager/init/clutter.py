@@ -28,7 +28,7 @@ CLUTTER = {
 }  # fmt: skip
 
 _NOT_FOR_REVIEWERS = re.compile(
-    r"(?i)(notes?|scratch|te?mp|old|backups?|drafts?|todo|paper|manuscript|rebuttal)(\.\w+|/)"
+    r"(?i)(notes?|scratch|te?mp|old|backups?|drafts?|todo|paper|manuscript|rebuttal|contributing|code_of_conduct)(\.\w+|/)"
 )
 _SHARING = r"upload|share|sharing|distribut\w*|publish|publication|public|release|commit|push|submit|submission|ship"
 _KEEP_BACK = re.compile(

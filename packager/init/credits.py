@@ -127,7 +127,9 @@ def _copyright(text: str, source: str) -> Iterator[Clue]:
         for holder in (part.strip(" .") for part in re.split(r"\s*(?:,(?! Inc| Ltd)|\band\b|&)\s*(?:the )?", holders)):
             if re.match(r"(?i)notice|holder|owner|license|(?:the )?(?:authors|contributors|others)$", holder):
                 continue
-            if reads_as_name(holder) and not re.search(r"(?i)authors|contributors|team|developers|\bAI\b", holder):
+            if reads_as_name(holder) and not re.search(
+                r"(?i:authors|contributors|team|developers)|\b[A-Z]{2,}\b.* .*[a-z]|\bAI\b", holder
+            ):
                 yield Clue(source, name=holder)
             elif re.fullmatch(r"[a-z][a-z\d_-]+", holder):
                 yield Clue(source, username=holder)

@@ -72,6 +72,7 @@ def _page_clues(pages: dict[str, bytes], stated: Sequence[Clue], names: ProjectN
             clues += entry.clues(f"{path}, the citation that it asks for", names)
             tags.append(entry.tag.lower())
     for path, data in pages.items():
+        clues += readme.citation_clues(data, path)
         clues += readme.byline_clues(data, path, people())
     titles = [clue.work for clue in (*clues, *stated) if len(clue.work.split()) > 3]
     for path, data in pages.items():

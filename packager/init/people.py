@@ -137,7 +137,8 @@ def _settled(
     """The clue without what is no identity, and what follows from it."""
     mailbox, _, host = clue.email.strip().lower().rpartition("@")
     handle = _HANDLE_ADDRESS.fullmatch(clue.email.strip())
-    email = "" if (handle and is_project(handle[1] or handle[2])) or _NO_MAILBOX.search(clue.email) else clue.email
+    is_void = not mailbox or _NO_MAILBOX.search(clue.email) or (handle and is_project(handle[1] or handle[2]))
+    email = "" if is_void else clue.email
     is_foreign_domain = not is_public_provider(plain(host)) and (is_outsider or _is_vendor(host.split(".")[-2:][0]))
     if email and not handle and (is_project(mailbox) or is_foreign_domain):
         # The address alone, since `emails` would bring its domain and its mailbox name too.
@@ -154,11 +155,18 @@ def _settled(
         yield Clue(clue.source, organization=organization, is_doubtful=True)
         yield from [Clue(clue.source, term=organization)] if " " in organization else []
         organization = ""
+    for vendor in (word.decode() for word in words.entries("vendors") if len(word) > 4):
+        yield from (
+            [Clue(clue.source, term=f"{vendor}.com", is_doubtful=True)]
+            if re.fullmatch(f"{vendor}-?(?:research|ai|labs?)", username.lower())
+            else []
+        )
     if _is_vendor(username):
         yield Clue(clue.source, term=username, is_doubtful=True)
         username = ""
     # People often give git their given name alone.
     name = next((full for full in listed_names if name == full.split()[0]), name)
+    name = "" if is_outsider and words.is_common_given_name(plain(name).lower()) else name
     name, *aliases = (part.strip() for part in re.split(r"[(（]", re.sub(r"\s*\([A-Za-z.]+\)|[)）]", "", name)))
     yield replace(
         clue,
@@ -184,7 +192,7 @@ def contact_clues(text: str, source: str) -> Iterator[Clue]:
         lambda several: ",".join(box + several[2] for box in re.findall(r"[\w.+-]+", several[1])),
         text,
     )
-    for part in re.split(r",|;|\band\b|&", text):
+    for part in re.split(r",|;|\band\b|&|\s(?=[^\s<]+@)(?<=\.\w\w )|\s(?=[^\s<]+@)(?<=\.\w\w\w )", text):
         if contact := _CONTACT.fullmatch(re.sub(r"(?<=[a-z]{3})\.\s*\Z", "", part)):
             name, email = ("", contact[1]) if "@" in contact[1] else (contact[1], contact[2] or "")
             is_organization = ORGANIZATION.search(name) and " " in name

@@ -49,6 +49,10 @@ _THEIRS = re.compile(
     r"(?i)\b(?:based on|buil[dt]s? (?:up)?on|adapted|follow\w*|thanks|borrow\w*|original|their|using|uses?)\b"
 )
 _QUOTED = re.compile(r"[\"“]([^\"“”]{20,250})[\"”]|\*{1,2}([^*]{20,250})\*")
+_ASKED_FOR = re.compile(
+    rb"(?P<plea>(?i:\bcit(?:e|ing)\b)[^\n:]{0,100}):[ \t\r]*\n[\s>*-]*"
+    rb"(?P<reference>[A-Z\x80-\xff](?:.|\n(?![ \t\r]*\n)){30,900})"
+)
 _GRANT = re.compile(r"(?<![\w/.=-])(?=(?:[A-Z/.-]*\d){5})[A-Z\d][A-Z\d/.-]{3,30}[A-Z\d](?![\w/])")
 _CLUSTER = re.compile(r"\b([A-Z][\w-]{3,})(?: (?:HPC|GPU|computing|compute))* (?i:cluster|supercomputer)\b")
 _SCHOLARLY = (Form.ARXIV, Form.ZENODO, Form.ANTHOLOGY, Form.DOI)
@@ -220,6 +224,25 @@ def _address_clues(url: str, source: str, *, is_person: bool = False) -> Iterato
         yield Clue(source, work=host)
     elif path.strip("/") or host.encode() not in words.listed("shared_sites"):
         yield Clue(source, work=url)
+
+
+def citation_clues(data: bytes, source: str) -> Iterator[Clue]:
+    """A citation that is asked for in plain text: authors, and then a title in quotes."""
+    for asked in _ASKED_FOR.finditer(data):
+        text = _plain(asked["reference"]).replace('_"', '"')
+        title = re.search(r"[\"“](.{20,250}?)[,.]?[\"”]|(?<=[a-z)]{2})\. (.{20,250}?)[.?] ", text)
+        authors = list(_people(text[: title.start()], source, is_listed=True)) if title else []
+        if (
+            title
+            and authors
+            and not _THEIRS.search(_plain(asked["plea"]).replace("you use", "").replace("following", ""))
+        ):
+            yield from (
+                *authors,
+                Clue(f"{source}, the citation that it asks for", work=(title[1] or title[2]).strip(" _")),
+            )
+            for link in links(asked["reference"]):
+                yield from _address_clues(link.url.decode(errors="replace"), f"{source}, the citation that it asks for")
 
 
 def thanks_clues(data: bytes, source: str) -> Iterator[Clue]:

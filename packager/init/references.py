@@ -36,7 +36,7 @@ class Reference:
         yield from (Clue(source, name, is_listed=True) for name in self.authors)
         yield from (Clue(source, work=work) for work in (self.title, *self.ids) if work)
         if self.tag and self.tag.lower() not in _squeezed(self.title) and not names.includes(self.tag):
-            yield Clue(source, term=f"{self.tag} paper")
+            yield Clue(f"the key of {source}", term=f"{self.tag} paper")
 
 
 def references(data: bytes) -> Iterator[Reference]:

@@ -80,7 +80,7 @@ def _propose(root: Path, ask: Ask | None, options: Options) -> Proposals:
         outlined = workers.map(outline_table, candidates, label="Reading tables", size=lambda entry: entry.size)
         tables = [table for table in outlined if table]
         evidence = evidence_in(root, files, rest, workers)
-    why = "it names the authors, and cannot be rewritten"
+    why = "it names the authors or may be their logo, and cannot be rewritten"
     exclude += [Proposal(literal(f"/{path}"), why) for path in evidence.documents]
     rest = [entry for entry in rest if entry.path not in evidence.documents]
     values = {value for table in tables for counts in table.origins.values() for value in counts}

@@ -26,7 +26,8 @@ from packager.runtime.workers import Workers
 
 _MOST_BYTES, _MOST_FILES = 200 * 10**6, 20_000
 """`init` only drafts. The build reads everything."""
-_MOST_ACCOUNTS = 20
+_MOST_ACCOUNTS, _MOST_LOGOS = 20, 12
+_PICTURE = re.compile(r"(?P<folder>(?:.*/)?)(?P<name>[^/]+)\.(?:png|jpe?g|svg|webp|gif|ico)")
 _BORROWED = re.compile(
     rb"(?i)\b(?:adapted|copied|modified|taken|borrowed|ported|forked) from\b|\bbased on (?:https?:|the )"
 )
@@ -68,7 +69,9 @@ def traces_in(files: Sequence[Listed], identity: Identity, workers: Workers) -> 
         *(clue for item in own if names_an_author(item) for clue in contact_clues(item.match, item.path)),
     ]
     in_use = {item.match.lower() for item in errors if item.path in data} | imported
-    return Traces(clues, in_use, sorted({item.path for item in errors if is_accessory(item.path)}))
+    return Traces(
+        clues, in_use, sorted({*(item.path for item in errors if is_accessory(item.path)), *_logos(files, identity)})
+    )
 
 
 def _affiliations(files: Iterable[Listed], identity: Identity) -> Iterator[Clue]:
@@ -76,6 +79,25 @@ def _affiliations(files: Iterable[Listed], identity: Identity) -> Iterator[Clue]
     for entry in files:
         if is_document(entry.path) and entry.size < _LARGEST_DOCUMENT and not is_vendored(entry.path):
             yield from affiliation_clues(opening(entry, entry.size).decode(errors="replace"), entry.path, handles)
+
+
+def _logos(files: Sequence[Listed], identity: Identity) -> list[str]:
+    """No search sees a logo, but its file is named after its owner, and those of partners lie beside it."""
+    owners = handle_parts([*identity.organizations, *(name for person in identity.people for name in person.usernames)])
+    pictures = [found for entry in files if (found := _PICTURE.fullmatch(entry.path.lower()))]
+    named = {
+        found[0]
+        for found in pictures
+        if not owners.isdisjoint(re.split(r"[\W_]+", found["name"])) and (found["name"] in owners or "logo" in found[0])
+    }
+    folders = {found["folder"] for found in pictures if found[0] in named}
+    logos = named | {
+        found[0]
+        for found in pictures
+        if found["folder"] in folders and (re.fullmatch(r"[a-z]{2,4}", found["name"]) or "logo" in found["name"])
+    }
+    # More than a page shows are somebody's data.
+    return [entry.path for entry in files if entry.path.lower() in logos] if len(logos) <= _MOST_LOGOS else []
 
 
 def _sample(files: Sequence[Listed]) -> Iterator[Listed]:

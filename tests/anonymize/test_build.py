@@ -94,7 +94,7 @@ def test_rows_stay_until_fix_asks_for_them_and_a_document_is_left_out(project):
     shown = []
     assert fix_registries(project.root, lambda diff: shown.extend(diff)).details["written"] == []
     assert digests(project.root) == before
-    assert "+  - data/test.jsonl  # its rows name the authors" in shown
+    assert "+  - data/test.jsonl  # the gate found identity in its rows" in shown
 
     done = command("fix", project.root, "--yes", cwd=project.root)
     assert done.returncode == 0

@@ -69,6 +69,19 @@ def errors(text, path="notes.md", identity=IDENTITY):
         ('load("rocklab9/gravel-7b-chat")', 'load("gravel-7b-chat")'),
         ("We run [Gravel](https://github.com/rocklab9/gravel).", "We run Gravel."),
         ("export AWS_ACCOUNT_ID=480917365502", "export AWS_ACCOUNT_ID=anonymous"),
+        ("See our new [Gravel](https://github.com/rocklab9/gravel).", "See our new (work withheld)."),
+        ("![a](https://raw.githubusercontent.com/pebbleset/x/main/img/a.png)", "![a](img/a.png)"),
+        ("(c) Tindal Polytechnic Ventures, Inc. and affiliates.", "(c) Anonymous Institution 1."),
+        (
+            '{"id": "hanlu/1", "of": "elainezhang/2", "in": "zhang/3"}',
+            '{"id": "anonymous4/1", "of": "anonymous4/2", "in": "zhang/3"}',
+        ),
+        (
+            "See:\n\n  Quill, A., &\n  Ruudsen, J. (2020). Old stones.\n  ICLR.\n\nNext.",
+            f"See:\n\n  {CITATION}\n\nNext.",
+        ),
+        ('.. [#a] Jorun Ruudsen and Ada Quill.\n   "Stones", ISMIR, 2015.\n', f".. [#a] {CITATION}\n"),
+        ("Jorun Ruudsen ran BERT in 2020, twice.", "Anonymous Author 2 ran BERT in 2020, twice."),
         ("git clone git@github.com:rocklab9/set.git", f"git clone {LINK}"),
         ("(https://raw.githubusercontent.com/PebbleSet/x/main/a.csv).", f"({LINK}/a.csv)."),
         ("See arXiv:2402.98761v2.", "See arXiv:9999.99999v2."),
@@ -90,6 +103,7 @@ def test_each_trace_gets_a_readable_placeholder(before, after):
     [
         "We follow [Adam](https://arxiv.org/abs/1412.6980), from https://github.com/pytorch/pytorch.",
         "PebbleSet is in `pebbleset/`; see https://github.com/pebblesetters/x and the value 12402.987612.",
+        "## Acknowledgements\n\nThis is built on [sand](https://github.com/sandlab/sand).\n",
         f"## References\n\n```\n{THEIR_ENTRY}\n```\n",
         "![x](data:image/png;base64,QXV0aG9yOiBKb3J1biBSdXVkc2VuIHdyb3RlIHRoaXMgZmlsZQ==)",
     ],
@@ -159,6 +173,7 @@ def test_an_own_entry_goes_from_code_and_bibliographies_too():
     ("path", "template"),
     [
         ("README.md", "# A\n\n## 🙏 Acknowledgments\n\n{}\n\n## Use\n\nRun.\n"),
+        ("README.md", "## Supporters/Sponsors\n\n{}\n"),
         ("README.rst", "A\n===\n\nFunding\n-------\n\n{}\n\nUse\n---\n\nRun.\n"),
         ("README.md", "Intro.\n\n**Acknowledgements:** {}\n\nRun.\n"),
         ("index.html", "<div><h2>Acknowledgements</h2>{}</div><p>Run.</p>"),

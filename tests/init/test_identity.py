@@ -102,6 +102,20 @@ def test_an_institution_is_read_from_what_the_annotators_were_told(drafted):
     assert identity.terms == ("nqu.edu",)
 
 
+def test_a_citation_in_plain_text_a_logo_and_a_committer_without_a_name(drafted):
+    readme = (
+        "Stones\n======\n\nIf you use it, please cite the following paper:\n\nIlse Wendrow and Teodor Vasquell, "
+        '"`Counting Stones on Very Long Beaches <https://wendrow.net/stones.pdf>`_", Proceedings of Shores, 2014.\n'
+    )
+    files = {"README.rst": readme, "img/nqu.png": "x", "img/tpi.png": "x", "img/pipeline.png": "x"}
+    commits = [("Ilse Wendrow", "ilse@nqu.edu")] * 9 + [("=", "=")]
+    project, _ = drafted(files, "https://github.com/nqu-vision/set", commits)
+    assert {"Teodor Vasquell", "Counting Stones on Very Long Beaches"} <= set(project.identity.declared)
+    assert "https://wendrow.net/stones.pdf" in project.identity.works
+    assert not project.identity.terms
+    assert project.policy.exclude == ("/img/nqu.png", "/img/tpi.png")
+
+
 def test_a_citation_file_gives_the_work(drafted):
     cff = (
         "title: PebbleSet\nauthors: [{given-names: Ilse, family-names: Wendrow}]\npreferred-citation:\n"

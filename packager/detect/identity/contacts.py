@@ -16,6 +16,7 @@ _AT = rb" ?[\[({<] ?(?i:at) ?[\])}>] ?"
 _DOT = rb"(?: ?[\[({<] ?(?i:dot) ?[\])}>] ?| (?i:dot) )"
 _LABEL = rb"[A-Za-z0-9][A-Za-z0-9-]{0,62}"
 _NOTICE = re.compile(rb"(?i)copyright|\(c\)|\xc2\xa9|thanks to|(?:contributed|reported) by")
+_LARGEST_SETTINGS = 1 << 18
 _LOCK_FILES = ("package-lock.json", "pnpm-lock.yaml", "composer.lock", "renv.lock")
 """They quote the maintainers of each dependency."""
 _TAIL = rb"""[^\s"'<>)\]\\\x00-\x1f]"""
@@ -63,7 +64,8 @@ def _address(found: re.Match[bytes], seen: Sighting) -> str:
         return ""
     is_office = not words.listed("offices").isdisjoint(pieces) or labels[0] in (b"lists", b"googlegroups")
     is_foreign = is_vendored(seen.text.path) or seen.text.path.endswith(_LOCK_FILES)
-    if is_office or is_foreign or _NOTICE.search(seen.before(160).rpartition(b"\n")[2]):
+    is_data = seen.text.path.endswith(".json") and len(seen.text.data) > _LARGEST_SETTINGS
+    if is_office or is_foreign or is_data or _NOTICE.search(seen.before(160).rpartition(b"\n")[2]):
         return CREDIT
     return ADDRESS
 

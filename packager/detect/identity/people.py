@@ -204,8 +204,24 @@ def _with_initials(name: str, parts: list[str], coauthors: frozenset[bytes]) -> 
     handles = [initials + b"[._-]?" + literal(family), literal(family) + b"[._-]?" + initials]
     handles += [literal(given) + b"[._-]?" + literal(family), literal(family + given), literal(given + family[:1])]
     yield from as_account(NAME, name, either(handles), refuse_words=True)
+    yield Spelling(
+        NAME,
+        name,
+        rb"""(?-i)["',\t\n]([a-z]*(?:%s|%s))/""" % (literal(given), literal(family)),
+        partial(_opens_id, given, family),
+    )
     if len(family) >= 4:
         yield Spelling(NAME, name, initials + literal(family), _is_handle)
+
+
+def _opens_id(given: bytes, family: bytes, seen: Sighting) -> bool:
+    """As in `"id": "meilu/sums1.json"`, where each author has a folder of items. Some go by a second name."""
+    found = seen.found
+    first = found.removesuffix(family)
+    is_theirs = (found == given and len(given) > 4) or (
+        first != found and (first == given or (len(first) > 3 and words.is_common_given_name(first)))
+    )
+    return is_theirs and not words.is_in_dictionary(found) and not words.is_well_known(found)
 
 
 def _unless(is_doubtful: Callable[[Sighting], bool], spelling: Spelling) -> Iterator[Spelling]:

@@ -23,6 +23,7 @@ import mlcroissant
 from mlcroissant._src.core.path import Path as Located
 from mlcroissant._src.core.path import epath
 from mlcroissant._src.operation_graph import operations
+from mlcroissant._src.structure_graph.base_node import Node
 
 from packager.validation.files import is_lfs_pointer
 from packager.validation.folders import LocalFile
@@ -192,7 +193,18 @@ class Loader:
             sample = supply.samples.get((places[id(operation.node)], path), path)
             return read(operation, formats, _located(sample, file.fullpath))
 
+        uuids: dict[int, tuple[Any, str]] = {}
+
+        def is_same(node: Any, other: Any) -> bool:
+            """Each cell has its field compared with all the others, and an id is slow to work out."""
+            if not isinstance(other, Node):
+                return False
+            mine = uuids.get(id(node)) or uuids.setdefault(id(node), (node, node.uuid))
+            theirs = uuids.get(id(other)) or uuids.setdefault(id(other), (other, other.uuid))
+            return mine[1] == theirs[1]
+
         with _silenced(), ExitStack() as stack:
+            stack.enter_context(_replaced(Node, "__eq__", is_same))
             stack.enter_context(_replaced(operations.Download, "call", download))
             stack.enter_context(_replaced(operations.Extract, "call", extract))
             stack.enter_context(_replaced(operations.FilterFiles, "call", filter_files))
