@@ -14,7 +14,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from packager.benchmark.suite import Suite
 from packager.registry.load import load_project
-from packager.workers import Workers
+from packager.runtime.workers import Workers
 
 EXAMPLES = Path(__file__).resolve().parent.parent
 Row = dict[str, Any]

@@ -14,7 +14,7 @@ from packager.describe.documents.attributes import git_attributes
 from packager.describe.documents.contents import contents, unmatched_contents
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.plan import Plan
 from packager.profile import profile_tables
 from packager.registry.project import Project

@@ -13,7 +13,7 @@ from packager.core.limits import Limits
 from packager.core.listing import listing
 from packager.core.wording import counted
 from packager.findings import Finding, Severity, UsageError, finding, usage_error
-from packager.hosts import METADATA_FILES
+from packager.hosts.loaded import METADATA_FILES
 from packager.manifest.checksums import InvalidManifest, Manifest, read_manifest
 from packager.manifest.unpack import open_bundle
 from packager.manifest.verify import ADDED_BY_DOWNLOADS, SEAL, nfc

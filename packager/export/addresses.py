@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from packager.findings import UsageError, usage_error
-from packager.hosts import HOSTS
 from packager.hosts.base import Downloads
+from packager.hosts.loaded import HOSTS
 
 # These give each file an id, a login or a viewer's page.
 _PAGES = re.compile(

@@ -16,8 +16,9 @@ from packager.export.destination import zip_folder
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import sample_release
 from packager.findings import finding
-from packager.hosts import HOSTS, Host
+from packager.hosts.base import Host
 from packager.hosts.limits import host_findings
+from packager.hosts.loaded import HOSTS
 from packager.hosts.upload import REGISTRY, Described, Upload
 from packager.manifest.archive import write_zip
 from packager.manifest.checksums import seal

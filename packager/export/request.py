@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from packager.hosts import HOSTS
+from packager.hosts import UPLOAD_HOSTS
 
 SAMPLE_ROWS = 1000
 SAMPLE_FILES = 50
 
-
-HOST_TARGETS = tuple(name for name, host in HOSTS.items() if host.form)
-TARGETS = ("zip", "openreview", *HOST_TARGETS, "sample")
+TARGETS = ("zip", "openreview", *UPLOAD_HOSTS, "sample")
 if TYPE_CHECKING:
     Target = str
 else:
@@ -35,8 +33,8 @@ class Request:
 TARGETS_OF_OPTION = {
     "any_size": ("zip",),
     "base_url": ("openreview",),
-    "account": HOST_TARGETS,
-    "contact": HOST_TARGETS,
+    "account": UPLOAD_HOSTS,
+    "contact": UPLOAD_HOSTS,
     "rows": ("sample",),
     "files": ("sample",),
     "seed": ("sample",),

@@ -18,8 +18,8 @@ from packager.export.openreview import submission_downloads, write_submission
 from packager.export.request import TARGETS_OF_OPTION, Request
 from packager.findings import Finding, Severity, usage_error
 from packager.gate.bundle import apply_waivers
-from packager.hosts import HOSTS
 from packager.hosts.limits import archive_findings, sample_findings
+from packager.hosts.loaded import HOSTS
 from packager.manifest.archive import write_zip
 from packager.manifest.checksums import read_manifest
 from packager.manifest.unpack import open_bundle

@@ -20,7 +20,7 @@ from packager.gate.reminders import with_credited_sources_as_notes
 from packager.gate.scanner import Scanned, read_options, scan_files
 from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.tables import table_findings
-from packager.hosts import METADATA_FILES
+from packager.hosts.loaded import METADATA_FILES
 from packager.manifest.unpack import OpenBundle
 from packager.manifest.verify import compare
 from packager.registry.identity import Identity

@@ -19,7 +19,7 @@ from packager.core.wording import counted, listed
 from packager.detect.identity import masked
 from packager.findings import Finding, finding, usage_error
 from packager.fix.yaml_edits import as_yaml
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.init.assets import AssetProposal, open_sources, propose_assets, slug
 from packager.init.clutter import Proposal, exclusions, inclusions
 from packager.init.git import is_tracked

@@ -10,7 +10,7 @@ from packager.core import layout
 from packager.core.hashing import FileEntry, blocks_of, digest, digest_files, file_digest
 from packager.core.listing import Listed, Node, listing
 from packager.findings import Finding, finding
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.manifest.checksums import InvalidManifest, Manifest, read_manifest
 
 ADDED_BY_DOWNLOADS = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")

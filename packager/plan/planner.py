@@ -10,7 +10,7 @@ from packager.core import layout
 from packager.core.listing import Entry, is_folder, is_link, walk
 from packager.core.patterns import excluding, matches, matches_anchored
 from packager.findings import Finding, did_you_mean, finding
-from packager.hosts import METADATA_FILES
+from packager.hosts.loaded import METADATA_FILES
 from packager.plan.litter import is_litter
 from packager.plan.names import name_findings
 from packager.plan.pointers import ANNEX, keeper, pointer_findings, submodules_in, unfilled

@@ -10,7 +10,7 @@ from packager.catalog.licenses import License, known_license
 from packager.catalog.venues import venues
 from packager.core.records import Line, Record, Slug, Url, about
 from packager.findings import Finding, did_you_mean
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.registry.places import Places
 
 FORMAT = 1

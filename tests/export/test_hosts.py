@@ -14,9 +14,10 @@ from packager.core.hashing import FileEntry
 from packager.core.markdown import line
 from packager.core.templating import render
 from packager.export.for_host import upload_of
-from packager.hosts import HOSTS, dataverse, huggingface, kaggle, zenodo
+from packager.hosts import dataverse, huggingface, kaggle, zenodo
 from packager.hosts.base import Host, Limit
 from packager.hosts.limits import host_findings
+from packager.hosts.loaded import HOSTS
 from packager.hosts.upload import Form
 from tests.export import clients
 from tests.export.exporting import assert_sealed, built, export, exported, offline, read_json, small

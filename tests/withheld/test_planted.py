@@ -21,7 +21,10 @@ CONTAINERS = [
     lambda name, data: (f"{name}.xz", lzma.compress(data, preset=0)),
 ]
 # A table at the top of a bundle must also load, which is another matter.
-TEXT_CARRIERS = sorted(carriers.CARRIERS.keys() - {"csv", "json", "jsonl", "parquet"})
+TABLES = {"csv", "json", "jsonl", "parquet"}
+# These carry their text in metadata, which staging removes.
+SCRUBBED = {"png", "jpeg", "tiff", "webp", "gif"}
+TEXT_CARRIERS = sorted(carriers.CARRIERS.keys() - TABLES - SCRUBBED)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from packager.describe.croissant.records import RecordSet, Splits
 from packager.describe.croissant.resources import Resources
 from packager.describe.rai import rai_metadata
 from packager.findings import Finding
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.profile import TableProfile
 from packager.registry.places import Places
 from packager.registry.project import Project

@@ -17,7 +17,7 @@ from packager.describe.documents.contents import Item
 from packager.describe.documents.terms import license_findings
 from packager.describe.rai import answers
 from packager.findings import Finding, finding
-from packager.hosts import HOSTS
+from packager.hosts.loaded import HOSTS
 from packager.registry.project import Project
 
 _FILTERS = {

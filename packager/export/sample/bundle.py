@@ -21,8 +21,8 @@ from packager.export.sample.card import account_of, method_of, sample_release
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
 from packager.export.sample.rows import DrawnTable, draw_tables
 from packager.findings import Finding, finding, usage_error
-from packager.hosts import HOSTS, METADATA_FILES
 from packager.hosts.limits import sample_findings
+from packager.hosts.loaded import HOSTS, METADATA_FILES
 from packager.manifest.checksums import seal
 from packager.profile import profile_tables
 from packager.registry.project import Project
