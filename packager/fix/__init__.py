@@ -62,7 +62,7 @@ def _diff(path: str, old: str, new: str) -> Iterator[str]:
 
 
 def _outcome(paths: list[str], is_applied: bool, errors: int, answered: int) -> str:
-    share = f"{answered:,} of the last build's {counted(errors, 'error')}"
+    share = f"{answered:,} of the last build's {counted(errors, 'blocking finding')}"
     if is_applied:
         return f"Changed {' and '.join(paths)}, which answers {share}. Run `packager build` again."
     if paths:
@@ -75,7 +75,7 @@ def _outcome(paths: list[str], is_applied: bool, errors: int, answered: int) -> 
 def _for_a_person(left: list[dict[str, str]]) -> Iterator[str]:
     causes = Counter((item["rule"], item["remedy"]) for item in left)
     if causes:
-        yield f"Left for you, {counted(len(left), 'error')}:"
+        yield f"Left for you, {counted(len(left), 'finding')}:"
     for (rule, remedy), count in causes.most_common(_LISTED_CAUSES):
         first = next(item["path"] for item in left if (item["rule"], item["remedy"]) == (rule, remedy))
         yield f"  {rule} in {first}{f' and {count - 1:,} more' if count > 1 else ''}: {remedy}"

@@ -58,7 +58,9 @@ def next_step(report: Report) -> str:
     if report.ok:
         return ""
     first = min(report.errors, key=gravity)
-    if first.rule.startswith(("usage.", "run.")) or len({item.remedy for item in report.errors}) == 1:
+    if report.details.get("fixes"):
+        action = "Read the findings. `packager fix` applies the remedies that change a registry."
+    elif first.rule.startswith(("usage.", "run.")) or len({item.remedy for item in report.errors}) == 1:
         action = first.remedy
     else:
         action = "Fix each error, then run the command again."
