@@ -90,7 +90,8 @@ def leaky(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("leaky"))
     for number in range(30):
         workspace.write(f"docs/{number}.md", f"Title\nBy {AUTHOR}.\n" * 400)
-    workspace.write("docs/\x1b[31m\u202e.md", f"\x1b]0;title\x07 {AUTHOR}\n")
+    colour = "!" if os.name == "nt" else "\x1b[31m"  # Windows allows no control character in a name.
+    workspace.write(f"docs/{colour}\u202e.md", f"\x1b]0;title\x07 {AUTHOR}\n")
     workspace.write(f"docs/{USERNAME}_run/a.txt", "/home/kvendel/data\n")
     return workspace.root
 
@@ -100,7 +101,7 @@ def test_repeats_print_as_one_group_and_names_stay_text(leaky):
     assert done.returncode == 1
     assert done.stdout.count("error identity.name") == 1
     assert "and 10,400 more times, in 26 files" in done.stdout
-    assert "\\x1b[31m\\u202e.md" in done.stdout
+    assert ("!" if os.name == "nt" else "\\x1b[31m") + "\\u202e.md" in done.stdout
     assert all(line.isprintable() for line in done.stdout.splitlines())
     assert f"Searched for: {AUTHOR}" in done.stdout
     assert "No scanner sees" in done.stdout

@@ -197,6 +197,8 @@ def test_a_damaged_store_is_replaced_and_an_idle_one_removed(workspace):
     folder = traced(workspace).folder
     (folder / "windows").write_bytes(b"")
     assert found_in(workspace, {"a.md": words(1, 13)})
+    if os.name == "nt":
+        pytest.skip("Windows removes no file that this process still has mapped")
     os.utime(folder, (0, 0))
     workspace.write("data/private/a.txt", "changed")
     traced(workspace)
