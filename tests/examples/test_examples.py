@@ -102,6 +102,7 @@ def test_the_cards_commands_pass_and_change_nothing(built, name):
     assert digests(example.bundle) == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="under Wine, pyenv's interpreters are Linux programs")
 def test_other_pythons_give_the_same_digits(built):
     if not other_pythons():
         pytest.skip("pyenv holds no other Python from 3.9 on.")

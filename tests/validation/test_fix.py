@@ -1,6 +1,7 @@
 import copy
 import gzip
 import json
+import os
 
 import pytest
 from croissant_baker.metadata_generator import MetadataGenerator
@@ -26,6 +27,7 @@ TREES = [
 ]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="mlcroissant finds no file of a FileSet in a subfolder on Windows")
 def test_croissant_bakers_output_loads_once_fixed(dataset):
     files = {
         "plain.csv": "tag,plot no\nash,1\noak,2\n",

@@ -3,6 +3,7 @@
 import base64
 import copy
 import hashlib
+import os
 import shutil
 
 import mlcroissant
@@ -140,6 +141,7 @@ def test_the_checker_loads_mapped_addresses_offline(dataset, host):
     assert host.asked == []
 
 
+@pytest.mark.skipif(os.name == "nt", reason="mlcroissant finds no file of a FileSet in a subfolder on Windows")
 def test_the_checker_loads_a_file_set_from_a_mapped_repository(dataset, host, data):
     hugging_face(dataset, host.url, data)
     theirs = mlcroissant.Dataset(copy.deepcopy(dataset.document), mapping={"repo": data.folder})
