@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from packager.anonymize import Anonymizer, anonymizer_for
 from packager.core.patterns import literal
-from packager.findings import Finding, Severity
+from packager.findings import Finding
 from packager.fix.yaml_edits import as_yaml
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
@@ -74,7 +74,7 @@ def with_remedies(report: Report, project: Project, plan: Plan) -> Report:
     values = {change: True if change is ANONYMIZE else _patterns(paths, sources) for change, paths in files.items()}
 
     def answered(item: Finding) -> Finding:
-        change = answers.get(item) if item.severity is Severity.ERROR else None
+        change = answers.get(item)
         if not change or not change.remedy:
             return item
         remedy = change.remedy.format(f"{change.key}: {as_yaml(values[change])}")
