@@ -1,17 +1,20 @@
 """What the readers of all table formats share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from packager.findings import Finding, finding
 from packager.tables.registry import TableFormat
 
 Row = dict[str, Any]
 BLOCK_BYTES = 1 << 18
+KEY, VALUE = "$key", "$value"
+"""The columns that hold a row's key, where rows are keyed by id, and a row that is no object."""
 
 
 class TableError(Exception):
@@ -65,6 +68,24 @@ def spans_from(starts: Sequence[int]) -> list[Span]:
     return [Span(start, end) for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
 
+class Outline(NamedTuple):
+    rows: int
+    columns: tuple[str, ...]
+
+
+class Removed(tuple[str, ...]):
+    """The columns to remove from a file, where some go only from the rows at certain `records`."""
+
+    by_records: Mapping[str, Sequence[str]]
+
+
+def removed_from(removed: Sequence[str], records: frozenset[str] | None) -> Sequence[str]:
+    """Those that go from the rows which these paths reach."""
+    if records is None or not isinstance(removed, Removed):
+        return removed
+    return [name for name in removed if any(name in removed.by_records.get(path, ()) for path in records)]
+
+
 class Block(ABC):
     """Consecutive rows, read by column."""
 
@@ -73,6 +94,12 @@ class Block(ABC):
     """The bytes that it takes in a file of JSON Lines."""
     short: Sequence[int] = ()
     """Indexes of the rows that have fewer cells than the header."""
+    part = ""
+    """Where these rows lie in a file that holds several tables, such as "sheet `test`"."""
+    records: frozenset[str] | None = None
+    """Those of the source's `records` that reach these rows. None where every rule applies."""
+    within: "tuple[Block, Sequence[int]] | None" = None
+    """For rows inside other rows: the earlier block that has those, and for each row the index of its holder."""
 
     @abstractmethod
     def rows(self) -> list[Row]: ...
@@ -114,6 +141,10 @@ class Table(ABC):
     """A copy may stop after any block, since nothing follows the rows."""
     unpacked_bytes = 0
     """For a format that compresses its rows, and says by how much."""
+    parts: Mapping[str, Sequence[str]] = MappingProxyType({})
+    """The columns of each `Block.part`, where a header or a schema gives them."""
+    unreached: Mapping[str, Outline] = MappingProxyType({})
+    """Rows that none of the source's `records` reach, by the path that would. Complete once all blocks are read."""
 
     @abstractmethod
     def blocks(self, columns: Sequence[str] | None = None, span: Span = WHOLE) -> Iterator[Block]:
