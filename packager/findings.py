@@ -45,6 +45,8 @@ class Finding:
     """The keys of the registries from which a generated file has the text."""
     reason: str = ""
     """That of the waiver which covers it."""
+    firm: bool = False
+    """No waiver covers it, whatever its rule: it kept a step from running."""
 
 
 def finding(

@@ -31,6 +31,7 @@ class _Built:
     coverage: tuple[Coverage, ...]
     notes: tuple[str, ...]
     details: dict[str, Any]
+    gated: bool
     table_stats: tuple[TableStats, ...]
     repairs: tuple[Repair, ...]
 
@@ -55,14 +56,13 @@ class LastBuild:
         if not is_exactly(self._out, verified):
             return None
         self._cache.spare_all()
-        return Report(built.findings, built.coverage, built.notes, built.details), Staged(
-            (), built.table_stats, built.repairs
-        )
+        report = Report(built.findings, built.coverage, built.notes, built.details, gated=built.gated)
+        return report, Staged((), built.table_stats, built.repairs)
 
     def keep(self, report: Report, staged: Staged, traces: Traces, staging: Path) -> None:
         if self._is_on and is_settled(report.findings) and (traces.inputs or not traces.folder):
             inputs = (_seal(staging), self._planned(), self._shipped(staged.source_digests), self._withheld(traces))
-            told = (report.findings, report.coverage, report.notes, dict(report.details))
+            told = (report.findings, report.coverage, report.notes, dict(report.details), report.gated)
             self._cache.put(self._key, _Built(*inputs, *told, staged.table_stats, staged.repairs))
 
     def _planned(self) -> str:

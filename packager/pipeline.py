@@ -13,7 +13,7 @@ from packager.core import layout
 from packager.core.listing import listing
 from packager.core.wording import counted, listed, sized
 from packager.describe.bundle import describe_bundle
-from packager.findings import has_errors
+from packager.findings import Severity, UsageError, finding, has_errors
 from packager.fix.remedies import with_remedies
 from packager.gate.bundle import Gate, apply_waivers, names_authors
 from packager.gate.detectors import load_built_in_rules
@@ -35,6 +35,7 @@ from packager.stage import Staged, stage_payload
 from packager.stage.damage import damage_findings
 from packager.stage.summary import plan_details
 from packager.withheld import Traces, shared_scan, trace, tracer
+from packager.withheld.emptied import lost_assets
 
 _NOT_GATED = "The rules have faults, so the gate has not run yet; it may find more."
 
@@ -53,10 +54,21 @@ class StagedBundle:
 def build_bundle(root: Path, out: Path | None, options: Options) -> Report:
     project = _loaded(root, options)
     suffix = "-camera-ready" if options.camera_ready else ""
-    out = (out or project.root / "release" / (project.release.name + suffix)).resolve()
+    usual = (project.root / "release" / (project.release.name + suffix)).resolve()
+    out = out.resolve() if out else usual
     require_separate(out, project)
     if options.camera_ready:
         require_folder_of_its_own(out, project)
+    lost = tuple(lost_assets(project, out, usual))
+    if has_errors(lost):
+        raise UsageError(lost)
+    report = Report(lost) + _built(project, out, options)
+    if report.ok and not (report.gated and (out / layout.CHECKSUMS).is_file()):
+        return report + Report((finding("run.unfinished", "", "No bundle was checked and written."),))
+    return report
+
+
+def _built(project: Project, out: Path, options: Options) -> Report:
     with (
         staging_folder(project.private_folder()) as staging,
         _cache(project, options) as cache,
@@ -94,7 +106,9 @@ def assemble(
         report = Report((*plan.findings, *staged.findings))
         rule_faults = [item for item in plan.findings if item.path.startswith("registries/")]
         if has_errors((*rule_faults, *staged.findings)):
-            return report + Report(notes=(_NOT_GATED,)) + _decisions(plan, staged), None
+            stopping = {item for item in (*rule_faults, *staged.findings) if item.severity is Severity.ERROR}
+            firm = tuple(replace(item, firm=True) if item in stopping else item for item in report.findings)
+            return Report(firm, notes=(_NOT_GATED,)) + _decisions(plan, staged), None
         # Tracing reads the source alone, so it need not wait for the description.
         traces = stack.enter_context(workers.in_background(tracer(project, plan, workers, cache, shared)))
         files, findings = describe_bundle(
@@ -115,7 +129,11 @@ def check_bundle(bundle: Path, root: Path, options: Options) -> Report:
 def open_gate(root: Path, options: Options, *outside_source: Path) -> Iterator[Gate]:
     """The project's gate, for bundles made earlier or elsewhere. `outside_source` are never taken for source files."""
     project, plan = _planned(_loaded(root, options), *outside_source)
-    with _cache(project, options) as cache, options.workers(project.policy.limits) as workers:
+    with (
+        project.with_scratch() as project,
+        _cache(project, options) as cache,
+        options.workers(project.policy.limits) as workers,
+    ):
         traces = trace(project, plan, workers, without_data=options.without_data, cache=cache)
         unlisted = [item for item in plan.findings if item.rule == "run.io" and item.path.endswith("/")]
         yield Gate(replace(project, findings=(*project.findings, *unlisted)), traces, options, workers, cache)

@@ -106,6 +106,10 @@ def publish(staged: Path, out: Path, jobs: int, verified: Sequence[Listed] = ())
         elif not _exchange(incoming, out):
             out.rename(previous)
             incoming.rename(out)
+    except OSError as error:
+        # The user named the output, and knows none of the paths on the way to it.
+        error.filename = str(out)
+        raise
     finally:
         _recover(out)
         shutil.rmtree(incoming, ignore_errors=True)
@@ -154,7 +158,11 @@ def _move(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        shutil.copytree(source, target, copy_function=shutil.copyfile)
+        # shutil.copytree would go on after a full disk, and then list every file in its error.
+        for entry in listing(source):
+            copy = target / entry.path
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.mkdir() if entry.node is Node.EMPTY_FOLDER else shutil.copyfile(entry.file, copy)
 
 
 def _exchange(first: Path, second: Path) -> bool:

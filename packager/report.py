@@ -27,6 +27,8 @@ class Report:
     """The command's own results, as JSON values. They become top-level keys of the JSON output."""
     refused: bool = False
     """The call or the registries were wrong, so nothing was checked."""
+    gated: bool = False
+    """The whole gate ran to its end on a written bundle. Only the gate sets it, and nothing else is called passed."""
 
     @property
     def ok(self) -> bool:
@@ -51,4 +53,5 @@ class Report:
             self.notes + other.notes,
             {**self.details, **other.details},
             self.refused or other.refused,
+            self.gated or other.gated,
         )

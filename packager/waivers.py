@@ -56,8 +56,9 @@ def waiver_for(item: Finding) -> str:
 
 
 def _quotable(item: Finding) -> str:
-    """A restricted value must not be copied into a registry."""
-    return "" if item.rule.startswith("restricted.") else item.found or item.match
+    """A restricted value must not be copied into a registry, and a mask of stars names no one secret."""
+    text = "" if item.rule.startswith("restricted.") else item.found or item.match
+    return text if text.strip("* ") else ""
 
 
 def _paths(item: Finding) -> set[str]:
@@ -72,7 +73,7 @@ def _pattern(paths: Collection[str]) -> str:
 
 
 def _waiver(item: Finding, paths: Collection[str]) -> str:
-    if item.severity is Severity.WAIVED or not can_be_waived(item.rule):
+    if item.severity is Severity.WAIVED or item.firm or not can_be_waived(item.rule):
         return ""
     if item.rule == "restricted.shared_identifier":
         keys = {"column": item.column}
@@ -92,6 +93,7 @@ def covers(waiver: Waiver, item: Finding) -> bool:
     return (
         waiver.rule == item.rule
         and can_be_waived(item.rule)
+        and not item.firm
         and (not waiver.match or _quotes(waiver.match, item))
         and (not waiver.column or folded(waiver.column.strip()) == folded(item.column.strip()))
         and (not waiver.path or _names(waiver, item.path) or _names_source(waiver, item))

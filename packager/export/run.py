@@ -53,7 +53,7 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
                 return verdict + _NOTHING
             name = _SINGLE_FILES.get(target, "bundle")
             job = Job(request, gate, opened, read_manifest(opened.root), staging / name, staging / "zips")
-            written = Report((*inspected.findings, *_doubts(job))) + _write(job)
+            written = Report((*inspected.findings, *_doubts(job)), gated=inspected.gated) + _write(job)
         searched = _search(job) if job.staged.exists() else Report()
         report = apply_waivers(written + searched, project, options)
         if not report.ok:

@@ -32,6 +32,7 @@ from packager.runtime.workers import Workers
 from packager.validation import validate_file
 from packager.waivers import waived
 from packager.withheld import Traces
+from packager.withheld.emptied import lost_assets
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Gate:
             findings = [
                 *bundle.findings,
                 *self.traces.findings,
+                *lost_assets(project, root),
                 *compare(root, entries, digests),
                 *path_findings(project, entries, generated),
                 *table_findings(
@@ -78,7 +80,7 @@ class Gate:
                 ),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
-            return Report(tuple(findings)) + with_source_lines(searched(), project, root) + validated
+            return Report(tuple(findings), gated=True) + with_source_lines(searched(), project, root) + validated
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""

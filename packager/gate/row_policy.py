@@ -1,6 +1,7 @@
 """The rules are applied again to a finished bundle, and must find nothing to remove."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from packager.core.patterns import matches
 from packager.core.wording import counted
@@ -40,7 +41,7 @@ def absent_lists(project: Project, entries: Sequence[PlannedFile], *, without_da
 def leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
     entry, tally = result.entry, result.tally
     if result.fault:
-        yield from [result.fault] if entry.row_rules or entry.column_rules else ()
+        yield from [replace(result.fault, firm=True)] if entry.row_rules or entry.column_rules else ()
         return
     for marks, verdict, cause in ((tally.matched, MATCH, ""), (tally.missing, MISSING, " for a missing value")):
         if marks.count:

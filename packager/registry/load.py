@@ -1,7 +1,7 @@
 """Loads a project's registries, and reports all their faults at once."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -55,6 +55,8 @@ class _Loaded:
     places: Places
     faults: list[Finding]
     drafts: list[Finding]
+    keys: Collection[str] = ()
+    """Those at the top that were given a value."""
 
 
 def load_project(root: Path) -> Project:
@@ -115,7 +117,7 @@ def _load(file: Path, label: str, registry: Registry, limits: Limits) -> _Loaded
     broken = list(schema_faults(document.value, registry.shape, places))
     faults = document.faults + [fault for _, fault in broken]
     # What is left without the broken keys is checked too, so that one run shows as much as it can.
-    usable = document.value
+    usable: Any = document.value
     if isinstance(usable, dict):
         usable = {name: item for name, item in usable.items() if all(key[:1] != (name,) for key, _ in broken)}
     try:
@@ -123,7 +125,7 @@ def _load(file: Path, label: str, registry: Registry, limits: Limits) -> _Loaded
     except msgspec.ValidationError as error:
         return _Loaded(None, places, faults or [places.fault("registry.value", (), f"{error}.")], [])
     faults += registry.faults(value, places)
-    return _Loaded(value, places, faults, list(_drafts(document, registry.draft_rule)))
+    return _Loaded(value, places, faults, list(_drafts(document, registry.draft_rule)), usable)
 
 
 def _line(fault: Finding) -> list[int]:
@@ -169,4 +171,13 @@ def _project_faults(root: Path, loaded: dict[str, _Loaded]) -> Iterator[Finding]
             (),
             "No person, organization or term is declared, so the scan would not look for you.",
             remedy="List the authors under `people`, each with a `name`.",
+        )
+    restricted = loaded.get("restricted_assets")
+    if restricted and not restricted.faults and "assets" not in restricted.keys:
+        yield restricted.places.fault(
+            "registry.emptied",
+            (),
+            "No restricted data is declared, so nothing is withheld or searched for.",
+            remedy="Declare what you may not redistribute. If there is no such data, write `assets: []`.",
+            severity=Severity.WARNING,
         )

@@ -1,8 +1,10 @@
 """A project's registries, loaded and valid."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from packager.core.patterns import matches
 from packager.findings import Finding
@@ -34,6 +36,8 @@ class Project:
     """Drafts and warnings. They do not stop the work, so that one run shows the gate's findings too."""
     source_paths: Mapping[str, str] = field(default_factory=dict)
     """For each file that ships under a new name, its path in the source."""
+    scratch: Path | None = None
+    """Holds the private folder where the project cannot."""
 
     @property
     def source(self) -> Path:
@@ -45,10 +49,20 @@ class Project:
 
     def private_folder(self) -> Path:
         """`.packager/`, made on first use. It hides itself from git, and it never ships."""
-        folder = self.root / ".packager"
+        folder = (self.scratch or self.root) / ".packager"
         folder.mkdir(mode=0o700, exist_ok=True)
         (folder / ".gitignore").write_bytes(b"*\n")
         return folder
+
+    @contextmanager
+    def with_scratch(self) -> Iterator["Project"]:
+        """For work that leaves nothing to keep, and so can be done on a read-only project."""
+        with ExitStack() as stack:
+            try:
+                scratch = self.private_folder().parent
+            except OSError:
+                scratch = Path(stack.enter_context(TemporaryDirectory(prefix="packager-", ignore_cleanup_errors=True)))
+            yield self if scratch == self.root else replace(self, scratch=scratch)
 
     def encoding_of(self, path: str) -> str | None:
         """The encoding that the policy declares for a table."""

@@ -22,12 +22,13 @@ class Waiver(Record, frozen=True):
 
 def waiver_faults(waivers: Sequence[Waiver], places: Places) -> Iterator[Finding]:
     for index, waiver in enumerate(waivers):
-        if problem := _problem(waiver):
+        written = [key for key in ("path", "match", "column") if ("waivers", index, key) in places.lines]
+        if problem := _problem(waiver, written):
             key, message = problem
             yield places.fault("registry.waiver", ("waivers", index, key), message)
 
 
-def _problem(waiver: Waiver) -> tuple[str, str] | None:
+def _problem(waiver: Waiver, written: Sequence[str]) -> tuple[str, str] | None:
     restricted = waiver.rule.startswith("restricted.")
     if not can_be_waived(waiver.rule):
         return "rule", f"`{waiver.rule}` cannot be waived."
@@ -35,6 +36,10 @@ def _problem(waiver: Waiver) -> tuple[str, str] | None:
         return "rule", f"`{waiver.rule}` is no rule.{did_you_mean(waiver.rule, rule_table())}"
     if not waiver.reason.strip() or waiver.reason.strip().upper().startswith("TODO"):
         return "reason", "The waiver's reason is still to be written."
+    if blank := next((key for key in written if not getattr(waiver, key).strip()), None):
+        return blank, f"The waiver's `{blank}` is blank, so it would cover more than it names."
+    if waiver.rule == "restricted.shared_identifier" and not waiver.column:
+        return "column", "The waiver needs a `column`; without one it would cover every identifier column."
     if waiver.column and not restricted:
         return "column", "Only a `restricted.` waiver can name a column."
     if not waiver.path:

@@ -95,8 +95,10 @@ def verdict(report: Report, causes: Sequence[Cause]) -> str:
             part = f"{len(some):,} waived" if severity is Severity.WAIVED else counted(len(some), severity.value)
             files = len({path for cause in some for path in cause.files})
             parts.append(f"{part} in {files:,} files" if severity is Severity.ERROR and files > len(some) else part)
-    word = "Passed" if report.ok else "Refused" if report.refused else "Failed"
-    return word + (f": {', '.join(parts)}." if parts else ".")
+    sound = "Passed" if report.gated else "No errors"
+    word = sound if report.ok else "Refused" if report.refused else "Failed"
+    joint = ", " if report.ok and not report.gated else ": "
+    return word + (f"{joint}{', '.join(parts)}." if parts else ".")
 
 
 def row_account(entry: FileDetails) -> str:

@@ -110,5 +110,6 @@ def absence_findings(project: Project, absent: Sequence[Absence], *, without_dat
             f"on it: {', '.join(name for name, concerned in searches.items() if concerned)}."
         )
         fault = project.places["restricted_assets"].fault("coverage.withheld_absent", ("assets", index, *key), message)
+        fault = replace(fault, match=asset.id)
         remedy = "Have someone who holds the data run `packager check` before the upload."
         yield replace(fault, severity=Severity.WARNING, remedy=remedy) if without_data else fault

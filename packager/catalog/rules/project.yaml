@@ -39,6 +39,11 @@ run.interrupted:
   cause: The command was stopped before it had finished.
   example: Ctrl-C during a build.
   fix: Run the command again. The source and any previous bundle are whole.
+run.unfinished:
+  severity: error
+  cause: The run ended with no error, but before the gate had seen the whole bundle or the bundle was in place.
+  example: A step stopped early and gave no reason.
+  fix: Run the command again with `--no-cache`, and report it if this comes back.
 run.internal:
   severity: error
   cause: A fault in packager itself. Nothing was passed or published.
@@ -100,6 +105,11 @@ registry.draft:
   cause: A value still starts with `TODO`.
   example: "The `license` that `packager init` could not know."
   fix: Replace the draft with your answer.
+registry.emptied:
+  severity: error
+  cause: restricted_assets.yaml withholds nothing, though the earlier bundle withheld data. A blank file with no such bundle, or one asset gone, is a warning.
+  example: An editor saved the file empty.
+  fix: Restore the registry. If the data may now be shared, delete the earlier bundle and build again.
 
 policy.unmatched_rule:
   severity: error
