@@ -62,8 +62,8 @@ class LastBuild:
     def keep(self, report: Report, staged: Staged, traces: Traces, staging: Path) -> None:
         if self._is_on and is_settled(report.findings) and (traces.inputs or not traces.folder):
             inputs = (_seal(staging), self._planned(), self._shipped(staged.source_digests), self._withheld(traces))
-            told = (report.findings, report.coverage, report.notes, dict(report.details), report.gated)
-            self._cache.put(self._key, _Built(*inputs, *told, staged.table_stats, staged.repairs))
+            told = (report.findings, report.coverage, report.notes, dict(report.details))
+            self._cache.put(self._key, _Built(*inputs, *told, report.gated, staged.table_stats, staged.repairs))
 
     def _planned(self) -> str:
         """Files that stay behind count here by their names and sizes, and are not read."""
