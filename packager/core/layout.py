@@ -21,3 +21,17 @@ GENERATED = (
 
 USERS_OWN = (CARD, LICENSE)
 """The payload may bring these, in place of ours."""
+
+VIEWS = "views/"
+VIEW_ENDING = ".view.parquet"
+
+
+def view_path(source: str, name: str) -> str:
+    """Where a table's rows stand again, in a form that loaders read."""
+    return f"{VIEWS}{source}/{name}{VIEW_ENDING}"
+
+
+def source_of_view(path: str) -> str:
+    """The file whose rows a view repeats; empty for any other path."""
+    is_view = path.startswith(VIEWS) and path.endswith(VIEW_ENDING)
+    return path.removeprefix(VIEWS).rpartition("/")[0] if is_view else ""
