@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from packager.formats.arrays import SMALLEST_SIDE, in_memory, is_picture_shaped, likely_ids, read_array, read_objects
 from packager.formats.binary import trailing
 from packager.formats.cells import wanted_as
-from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
+from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Unread
 from packager.formats.source import Nested, Output, Source, Unreadable
 from packager.formats.tags import json_fields, named_field
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown
@@ -23,6 +24,7 @@ from packager.tables.values import text_of
 
 _BATCH_BYTES = 8 * BLOCK_BYTES
 _BATCH_ROWS = 65_536
+_ROWS_OF_UNKNOWN_SIZE = 256
 _TEXT = pa.large_string()
 
 
@@ -192,6 +194,8 @@ def _schema(source: Source, schema: Any) -> Output:
 def read_parquet(source: Source) -> Output:
     import pyarrow.parquet as pq
 
+    from packager.tables.parquet import about_encrypted, encrypted_columns
+
     if b"PARE" in (source.head[:4], source.at(max(0, source.size - 4), 4)):
         raise Unreadable("coverage.encrypted", "The Parquet file is encrypted.")
     settings = {"buffer_size": BLOCK_BYTES, "pre_buffer": False, "page_checksum_verification": True}
@@ -201,19 +205,32 @@ def read_parquet(source: Source) -> Output:
     footer = {key: value for key, value in (file.metadata.metadata or {}).items() if stated.get(key) != value}
     yield from _metadata(source, footer, "footer")
     yield from field(source, "created_by", file.metadata.created_by or "", "footer created_by")
-    strings = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
-    coded = pq.ParquetFile(source.window(), metadata=file.metadata, read_dictionary=strings, **settings)
+    if encrypted := encrypted_columns(file, source.window()):
+        yield Unread("coverage.encrypted", about_encrypted(encrypted))
+        plain, first = [name for name in file.schema_arrow.names if name not in encrypted], 0
+        for batch in file.iter_batches(_ROWS_OF_UNKNOWN_SIZE, columns=plain, use_threads=False):
+            source.budget.spend(batch.nbytes)
+            for leaf in _batch_leaves(batch, first):
+                yield from _read_leaf(source, leaf)
+            first += batch.num_rows
+        return
+
+    @lru_cache(maxsize=1)
+    def coded(columns: tuple[str, ...]) -> Any:
+        return pq.ParquetFile(source.window(), metadata=file.metadata, read_dictionary=columns, **settings)
+
     first = 0
     for index in range(file.num_row_groups):
         yield from _row_group(source, file, coded, index, first)
         first += file.metadata.row_group(index).num_rows
 
 
-def _row_group(source: Source, file: Any, coded: Any, index: int, first: int) -> Output:
+def _row_group(source: Source, file: Any, coded: Callable[[tuple[str, ...]], Any], index: int, first: int) -> Output:
     group = file.metadata.row_group(index)
+    chunks = [group.column(number) for number in range(group.num_columns)]
     unused, row_bytes = _Unused(), group.total_byte_size / max(1, group.num_rows)
     # One row, read with its columns left in their coded form, brings each whole dictionary along.
-    for probe in islice(coded.iter_batches(1, [index], use_threads=False), 1):
+    for probe in islice(coded(tuple(_with_dictionaries(chunks))).iter_batches(1, [index], use_threads=False), 1):
         for leaf in _batch_leaves(probe, first):
             unused.offer(leaf)
     for entries in unused.entries.values():
@@ -228,12 +245,19 @@ def _row_group(source: Source, file: Any, coded: Any, index: int, first: int) ->
             unused.strike(leaf)
         first += batch.num_rows
     yield from unused.read(source)
-    chunks = [group.column(number) for number in range(group.num_columns)]
     yield from joined(source, _statistics(chunks), Kind.ROWS, "statistics, column {}".format)
     if group.num_rows:
         for chunk in chunks:
             start = chunk.dictionary_page_offset or chunk.data_page_offset
             source.cover(start, start + chunk.total_compressed_size)
+
+
+def _with_dictionaries(chunks: list[Any]) -> Iterator[str]:
+    """pyarrow cannot make a dictionary of delta-encoded strings."""
+    for chunk in chunks:
+        encodings = " ".join(chunk.encodings)
+        if chunk.physical_type == "BYTE_ARRAY" and ("DICTIONARY" in encodings or "DELTA" not in encodings):
+            yield chunk.path_in_schema
 
 
 def _statistics(chunks: list[Any]) -> Iterator[tuple[str, bytes]]:

@@ -89,6 +89,19 @@ def _observe(column: ColumnProfile, array: Any, row_of: RowOf) -> None:
     else:
         shape = next((shape for test, shape in _BY_TYPE if test(kind)), Shape.OTHER)
         column.shapes.setdefault(shape, row_of(_first(array.is_valid())))
+        if shape is not Shape.OTHER and pa.types.is_temporal(kind) and not _fits_python(array):
+            column.shapes.setdefault(Shape.UNREPRESENTABLE, row_of(0))
+
+
+def _fits_python(times: Any) -> bool:
+    try:
+        if pa.types.is_time(times.type):
+            times.cast(pa.time64("us"))
+        else:
+            pc.min_max(times).as_py()
+    except (OverflowError, ValueError):
+        return False
+    return True
 
 
 def _observe_numbers(column: ColumnProfile, array: Any, row_of: RowOf) -> None:

@@ -48,6 +48,8 @@ def _obstacle(table: Table, observed: Observed, profile: TableProfile) -> tuple[
         return reason, "Give the rows the same keys."
     if not profile.rows:
         return "It has no rows.", "Leave the file out, unless it is meant to be empty."
+    if profile.dialect.compression not in ("", "gzip"):
+        return f"It is compressed with {profile.dialect.compression}, which mlcroissant cannot undo.", "Use gzip."
     if loaded_by is LoadedBy.READ_PARQUET:
         return _parquet_obstacle(profile)
     if loaded_by is LoadedBy.READ_JSON_LINES and not profile.undecoded:
@@ -91,6 +93,10 @@ def _parquet_obstacle(profile: TableProfile) -> tuple[str, str]:
         return "Two of its columns have the same name.", "Give each column a name of its own."
     if all(column.loaded_name == "" for column in profile.columns):
         return "pandas restores its column names as numbers or tuples.", "Give the columns plain text names."
+    for column in profile.columns:
+        if any(Shape.UNREPRESENTABLE in inner.shapes for inner in column.walk()):
+            reason = f"`{column.name}` holds nanoseconds of the day or a year past 9999, which Python cannot represent."
+            return reason, "Store the column as whole numbers or as text."
     return "", ""
 
 

@@ -31,6 +31,8 @@ class Shape(StrEnum):
     TIMESTAMP = auto()
     ZONED_TIMESTAMP = auto()
     TIME = auto()
+    UNREPRESENTABLE = auto()
+    """A time of day with nanoseconds, or a date outside the years 1 to 9999."""
     BYTES = auto()
     LIST = auto()
     OBJECT = auto()

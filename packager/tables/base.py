@@ -48,9 +48,14 @@ class Dialect:
     encoding: str = "utf-8"
     """From a BOM or the policy. Otherwise UTF-8, and bytes that are not UTF-8 arrive as surrogate escapes."""
     bom: bool = False
-    gzip: bool = False
+    compression: str = ""
+    """A key of `COMPRESSIONS`, for a file that is compressed as a whole."""
     title_lines: int = 0
     """Lines above the header: titles, comments, blank lines and `sep=`."""
+
+    @property
+    def gzip(self) -> bool:
+        return self.compression == "gzip"
 
 
 @dataclass(frozen=True, slots=True)

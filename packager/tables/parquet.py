@@ -1,17 +1,40 @@
 """Parquet."""
 
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+import io
+from collections.abc import Iterator, Sequence
+from typing import IO, Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from packager.tables.arrow import BATCH_BYTES, ArrowTable
-from packager.tables.base import Span, spans_from
+from packager.tables.base import Span, TableError, spans_from
+from packager.tables.columns import shown
 
 _BATCH_ROWS = 1 << 17
 _PROBE_ROWS = 64
 _CODECS = {"UNCOMPRESSED": "none", "GZIP": "gzip", "BROTLI": "brotli", "ZSTD": "zstd", "LZ4": "lz4", "LZ4_RAW": "lz4"}
+
+
+def encrypted_columns(file: Any, stream: IO[bytes]) -> list[str]:
+    """Of a file whose footer is plain. To ask pyarrow for the metadata of one would end the process."""
+    stream.seek(-8, io.SEEK_END)
+    # Such a footer is followed by its signature.
+    if int.from_bytes(stream.read(4), "little") == file.metadata.serialized_size:
+        return []
+    found = []
+    for name in file.schema_arrow.names:
+        try:
+            next(file.iter_batches(1, columns=[name], use_threads=False), None)
+        except OSError as fault:
+            if "decrypt" not in str(fault).lower():
+                raise
+            found.append(name)
+    return found
+
+
+def about_encrypted(columns: Sequence[str]) -> str:
+    return f"The Parquet file has encrypted columns: {', '.join(f'`{shown(name)}`' for name in columns)}."
 
 
 class ParquetTable(ArrowTable):
@@ -19,6 +42,8 @@ class ParquetTable(ArrowTable):
 
     def open(self, stream: BinaryIO) -> Any:
         self._file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        if encrypted := encrypted_columns(self._file, stream):
+            raise TableError(about_encrypted(encrypted), remedy="Write the table again without encryption.")
         self._groups = [self._file.metadata.row_group(index) for index in range(self._file.num_row_groups)]
         self.unpacked_bytes = sum(group.total_byte_size for group in self._groups)
         return self._file.schema_arrow

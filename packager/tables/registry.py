@@ -1,7 +1,10 @@
 """Every table format. The filter, the tracer, the profiler and the gate know of one only what its entry says."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+
+_COMPRESSED = re.compile(r"\.(?:gz|zstd?|xz|bz2)$")
 
 
 class LoadedBy(StrEnum):
@@ -26,7 +29,7 @@ class TableFormat:
     loaded_by: LoadedBy | None
     """None if mlcroissant cannot load it, so that it gets no record set."""
     is_text: bool = False
-    """It has an encoding, and its name may end in `.gz` too."""
+    """It has an encoding, and its name may end as that of a compressed file too."""
     delimiter: str = ""
     """The usual one, for a format whose cells are all text."""
     always_table: bool = True
@@ -76,5 +79,5 @@ FORMATS = [CSV, TSV, JSONL, JSON, PARQUET]
 def table_format(path: str) -> TableFormat | None:
     """The format that a name promises."""
     name = path.lower()
-    unpacked = name.removesuffix(".gz")
+    unpacked = _COMPRESSED.sub("", name)
     return next((entry for entry in FORMATS if (unpacked if entry.is_text else name).endswith(entry.endings)), None)

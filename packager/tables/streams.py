@@ -1,12 +1,10 @@
-"""A text table's bytes, in and out. Between the two everything is UTF-8, without gzip or a BOM."""
+"""A text table's bytes, in and out. Between the two everything is UTF-8, without compression or a BOM."""
 
 import codecs
-import gzip
 import io
 import shutil
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -17,17 +15,14 @@ from packager.core.expansion import most_expanded
 from packager.core.limits import Limits
 from packager.core.marks import MARKS, marked_encoding
 from packager.tables.base import BLOCK_BYTES, WHOLE, Dialect, Span, Table, TableError, past_limit, spans_from
+from packager.tables.compression import MAGIC_BYTES, compressing, compression_of, expander
 from packager.tables.registry import TableFormat
 
 _OTHER_CONTENT = {
     b"PK\x03\x04": "a zip archive or an Excel workbook",
     b"\xd0\xcf\x11\xe0": "an Excel 97 workbook",
     b"PAR1\x15": "Parquet",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
-    b"\xfd7zXZ": "compressed with xz",
-    b"\x1f\x8b": "compressed twice",
 }
-_GZIP_FAULTS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 Read = Callable[[int], bytes]
 """Gives about so many bytes, and none only at the end."""
@@ -39,10 +34,6 @@ def decoded(data: bytes) -> str:
 
 def encoded(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
-
-
-def _damaged(fault: Exception) -> TableError:
-    return TableError(f"The gzip stream is damaged or cut off: {fault}.", remedy="Compress the table again.")
 
 
 @dataclass(frozen=True)
@@ -60,6 +51,8 @@ class Source:
     one_row: bool = False
     """Whether a `.json` file that is one object on one line counts as JSON Lines."""
     block_bytes: int = BLOCK_BYTES
+    records: Sequence[str] = ()
+    """Where the file's rules say that its rows lie. Empty if none says."""
 
     @cached_property
     def size(self) -> int:
@@ -67,18 +60,16 @@ class Source:
             return stream.seek(0, io.SEEK_END)
 
     @cached_property
+    def compression(self) -> str:
+        with self.open() as stream:
+            return compression_of(stream.read(MAGIC_BYTES))
+
+    @cached_property
     def dialect(self) -> Dialect:
         with self.open() as stream:
-            head = stream.read(4)
-            if zipped := head.startswith(b"\x1f\x8b"):
-                stream.seek(0)
-                try:
-                    head = gzip.GzipFile(fileobj=stream).read(4)
-                except _GZIP_FAULTS as fault:
-                    raise _damaged(fault) from None
-        marked = marked_encoding(head)
+            marked = marked_encoding(expander(stream, self.compression)(4))
         name = marked or codecs.lookup(self.encoding or "utf-8").name.removesuffix("-sig")
-        return Dialect("", name, bool(marked), zipped)
+        return Dialect("", name, bool(marked), self.compression)
 
     @property
     def mark(self) -> bytes:
@@ -86,28 +77,31 @@ class Source:
 
     @property
     def divisible(self) -> bool:
-        return self.dialect.encoding == "utf-8" and not self.dialect.gzip
+        return self.dialect.encoding == "utf-8" and not self.compression
 
     @contextmanager
-    def reading(self, span: Span = WHOLE) -> Iterator[Read]:
+    def expanded(self, span: Span = WHOLE) -> Iterator[Read]:
+        """The bytes under any compression. Only a file that has none can be read in spans."""
         with self.open() as raw:
-            stream = gzip.GzipFile(fileobj=raw) if self.dialect.gzip else raw
-            position = stream.seek(span.start or len(self.mark))
-            measured = not self.dialect.gzip
+            position = span.start and raw.seek(span.start)
+            expand, measured = expander(raw, self.compression), not self.compression
 
             def read(size: int) -> bytes:
                 nonlocal position, measured
-                try:
-                    data = stream.read(size if span.end is None else min(size, span.end - position))
-                    position += len(data)
-                    dense = position > max(1 << 20, raw.tell() * self.limits.expansion_ratio // 8)
-                    if not measured and (dense or position > self._most_expanded):
-                        measured = True
-                        self._require_modest_expansion()
-                except _GZIP_FAULTS as fault:
-                    raise _damaged(fault) from None
+                data = expand(size if span.end is None else min(size, span.end - position))
+                position += len(data)
+                dense = position > max(1 << 20, raw.tell() * self.limits.expansion_ratio // 8)
+                if not measured and (dense or position > self._most_expanded):
+                    measured = True
+                    self._require_modest_expansion()
                 return data
 
+            yield read
+
+    @contextmanager
+    def reading(self, span: Span = WHOLE) -> Iterator[Read]:
+        with self.expanded(span) as read:
+            read(0 if span.start else len(self.mark))
             yield read if self.dialect.encoding == "utf-8" else self._transcoded(read)
 
     @property
@@ -116,9 +110,10 @@ class Source:
 
     def _require_modest_expansion(self) -> None:
         """Expanding is far quicker than parsing, so a file that starts out very dense is measured first."""
-        with self.open() as raw, gzip.open(raw) as stream:
-            while stream.read(1 << 20):
-                if stream.tell() > (most := self._most_expanded):
+        with self.open() as raw:
+            expand, size = expander(raw, self.compression), 0
+            while data := expand(1 << 20):
+                if (size := size + len(data)) > (most := self._most_expanded):
                     key = "expanded_bytes" if most == self.limits.expanded_bytes else "expansion_ratio"
                     raise past_limit(f"The table expands to more than {most:,} bytes.", key, 1)
 
@@ -150,11 +145,8 @@ class Source:
 
     @contextmanager
     def writing(self, piece: Path, span: Span) -> Iterator[Callable[[bytes], object]]:
-        """Writes as the source was written. gzip gets no name and no time, so equal rows give equal bytes."""
-        with ExitStack() as stack:
-            stream: io.BufferedIOBase = stack.enter_context(piece.open("wb"))
-            if self.dialect.gzip:
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        """Writes as the source was written."""
+        with piece.open("wb") as raw, compressing(raw, self.compression) as stream:
             if not span.start:
                 stream.write(self.mark)
             if self.dialect.encoding == "utf-8":
@@ -202,9 +194,9 @@ class TextTable(Table):
         self.source = source
         self.dialect = source.dialect
         head = source.head(512)
-        for start, content in _OTHER_CONTENT.items():
-            if head.startswith(start):
-                raise TableError(f"Despite its name, the file is {content}.", rule="policy.unfilterable_format")
+        other = next((content for start, content in _OTHER_CONTENT.items() if head.startswith(start)), "")
+        if content := other or (compression_of(head) and "compressed twice"):
+            raise TableError(f"Despite its name, the file is {content}.", rule="policy.unfilterable_format")
         if b"\0" in head.partition(b"\n")[0]:
             message = "The first line holds NUL bytes, as UTF-16 without a byte order mark does."
             raise TableError(message, "line 1", "policy.table_encoding")

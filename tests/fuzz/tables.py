@@ -42,7 +42,7 @@ def _agreed(name, data):
     if whole is not None:
         rows, values, table, written = whole
         assert repr((rows, values, written)) == repr((cut[0], cut[1], cut[3]))
-        assert written == data or table.empty_rows or table.dialect.gzip or not rows
+        assert written == data or table.empty_rows or table.dialect.compression or not rows
     return whole, narrowed
 
 
@@ -52,7 +52,7 @@ def delimited(data):
     if whole is None or narrowed is None or not whole[2].header:
         return
     rows, _, table, _ = whole
-    if table.dialect.encoding != "utf-8" or table.dialect.gzip or table.dialect.bom:
+    if table.dialect.encoding != "utf-8" or table.dialect.compression or table.dialect.bom:
         return
     lines = io.StringIO(decoded(narrowed[3]), newline="").readlines()[table.dialect.title_lines :]
     records = list(csv.reader(lines, delimiter=table.dialect.delimiter))[1:]

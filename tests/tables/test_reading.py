@@ -38,7 +38,7 @@ def test_dialect_and_names(tmp_path):
     file = tmp_path / "t.csv"
     file.write_bytes(gzip.compress("\ufeffScores\r\n\r\n;a;a\r\n0;1,5;2\r\n;;\r\n1;3,5;4\r\n".encode("utf-16-le")))
     with open_table(file, "t.csv") as table:
-        assert table.dialect == Dialect(";", "utf-16-le", bom=True, gzip=True, title_lines=2)
+        assert table.dialect == Dialect(";", "utf-16-le", bom=True, compression="gzip", title_lines=2)
         assert table.columns == ("Unnamed: 0", "a", "a.1")
         assert [number for number, _ in table.rows()] == [1, 2]
         assert table.empty_rows == 1
