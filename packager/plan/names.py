@@ -9,7 +9,7 @@ from packager.findings import Finding, finding
 _PROBLEMS = [
     (re.compile(pattern, re.IGNORECASE), problem)
     for pattern, problem in (
-        (r"[\ud800-\udfff]", "is not UTF-8"),
+        (r"[\ud800-\udfff]", "is not UTF-8, or the locale is not (then set PYTHONUTF8=1)"),
         (r"[\x00-\x1f\x7f\x85\u2028\u2029]", "holds a line break or another control character"),
         (r'[<>:"\\|?*]', 'holds one of < > : " \\ | ? *, which Windows forbids'),
         (r"[. ](/|$)", "has a part that ends in a dot or a space, which Windows drops"),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -115,7 +115,7 @@ def _load(file: Path, label: str, registry: Registry, limits: Limits) -> _Loaded
     if registry.shape is Release and (fault := _other_format(document)):
         return _Loaded(None, places, [fault], [])
     broken = list(schema_faults(document.value, registry.shape, places))
-    faults = document.faults + [fault for _, fault in broken]
+    faults = document.faults + [_naming_pasted_space(fault, document.texts.get(key, "")) for key, fault in broken]
     # What is left without the broken keys is checked too, so that one run shows as much as it can.
     usable: Any = document.value
     if isinstance(usable, dict):
@@ -126,6 +126,12 @@ def _load(file: Path, label: str, registry: Registry, limits: Limits) -> _Loaded
         return _Loaded(None, places, faults or [places.fault("registry.value", (), f"{error}.")], [])
     faults += registry.faults(value, places)
     return _Loaded(value, places, faults, list(_drafts(document, registry.draft_rule)), usable)
+
+
+def _naming_pasted_space(fault: Finding, text: str) -> Finding:
+    if re.match(r"(-|\w+:)\xa0", text):
+        return replace(fault, remedy="Type a plain space in place of the no-break space, which pasting brings.")
+    return fault
 
 
 def _line(fault: Finding) -> list[int]:

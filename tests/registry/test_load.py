@@ -105,6 +105,11 @@ def test_what_pasting_brings_is_named(workspace, text, cause):
     assert cause in faults(workspace)[0].message
 
 
+def test_a_no_break_space_that_makes_a_key_into_text_is_named(workspace):
+    workspace.write("registries/identity.yaml", "people:\n- name:\xa0Odile Quillanmoor\n")
+    assert "no-break space" in faults(workspace)[0].remedy
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_registries_saved_on_windows_load(workspace, encoding):
     workspace.write("registries/identity.yaml", "people:\r\n  - name: Zoë Ærlig\r\n".encode(encoding))
