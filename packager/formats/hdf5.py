@@ -7,10 +7,12 @@ import h5py
 import numpy as np
 
 from packager.formats.arrays import Array, in_memory, read_array
-from packager.formats.pieces import Kind
+from packager.formats.cells import UNNAMED, is_token, named_as
+from packager.formats.pieces import Cells, Kind
 from packager.formats.source import Output, Source, Unreadable, unread
 from packager.formats.tags import role_of
 from packager.formats.text import as_boilerplate, decoded, field, shown
+from packager.tables.values import text_of
 
 
 def read_hdf5(source: Source) -> Output:
@@ -41,6 +43,9 @@ def _children(source: Source, group: Any) -> Iterator[tuple[str, Any]]:
 
 def _links(source: Source, path: str, group: Any) -> Output:
     yield from as_boilerplate(decoded(source, "\n".join(map(shown, group)), Kind.FIELD, f"names in /{path}"))
+    wanted = source.options.columns
+    if UNNAMED in wanted and (names := [name for name in map(shown, group) if is_token(name)]):
+        yield Cells(named_as(path.replace("/", "."), wanted) or UNNAMED, names, lambda _: f"names in /{path}")
     for name in group:
         link = group.get(name, getlink=True)
         if not isinstance(link, h5py.HardLink):
@@ -54,6 +59,9 @@ def _attributes(source: Source, path: str, item: Any) -> Output:
         location = f"attribute {key} of /{path}"
         yield from field(source, "attribute", key, location)
         value = item.attrs[name]
+        if column := named_as(key, source.options.columns):
+            values = [text_of(leaf) for leaf in np.asarray(value).reshape(-1).tolist()]
+            yield Cells(column, values, ([location] * len(values)).__getitem__, name=key)
         if isinstance(value, str | bytes) and not (isinstance(value, bytes) and value.startswith(b"\x80")):
             yield from field(source, key, value, location, role_of(key))
         elif isinstance(value, bytes | np.ndarray | np.generic):

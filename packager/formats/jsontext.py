@@ -1,17 +1,19 @@
-"""JSON and JSON Lines. The stored bytes are searched; only the values of wanted columns are parsed."""
+"""JSON and JSON Lines. The stored bytes are searched, and parsed only if columns are wanted."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from packager.formats.blocks import Block, Lines, Locate, Ruler, ruled_blocks
-from packager.formats.cells import cells_in_rows, wanted_as
+from packager.formats.cells import UNNAMED, cells_in_rows, is_token, named_as
+from packager.formats.delimited import lines_of
 from packager.formats.pieces import BLOCK_BYTES, MARGIN_BYTES, Cells, Kind
 from packager.formats.source import Output, Source, past_limit
 from packager.formats.text import LINES, is_vocabulary, shown, whole_text
-from packager.tables.columns import below, name_key
+from packager.formats.trees import Tree
+from packager.tables.columns import leaves
 from packager.tables.jsontext import brackets, is_deeper
 from packager.tables.streams import decoded
 from packager.tables.values import text_of
@@ -25,6 +27,7 @@ _SPLIT_FORM = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"columns"\s*:\s*\[([^\[\]{}
 _KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
 _ANY_KEY = re.compile(rb'"([^"]{1,400}+)"\s*+:')
 _DECODER = json.JSONDecoder(strict=False)
+_LARGEST_PARSED = 64 * 10**6
 
 
 def _column(data: bytes, start: int, offset: int) -> str:
@@ -70,7 +73,7 @@ def read_jsonl(source: Source) -> Output:
     ruler = _JsonLines()
     yield from whole_text(source, Kind.ROWS, ruler)
     check_depth(source, source.at(0, 8 * MARGIN_BYTES).partition(b"\n")[0])
-    yield from _cells(source, ruler)
+    yield from _rows(source, ruler) if source.options.columns else ()
 
 
 def read_json(source: Source) -> Output:
@@ -80,37 +83,86 @@ def read_json(source: Source) -> Output:
     yield from whole_text(source, Kind.ROWS if is_table else Kind.PROSE, ruler)
     opening = source.at(0, BLOCK_BYTES)
     check_depth(source, opening)
-    yield from _cells(source, ruler)
-    if source.options.columns and (header := _SPLIT_FORM.match(opening)):
-        yield from _split_cells(source, header[1])
+    if not source.options.columns:
+        return
+    try:
+        if source.size > _LARGEST_PARSED:
+            raise ValueError
+        document = _parsed(shown(source.at(0, source.size)).removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        yield from _rows(source, ruler) if opening.partition(b"\n")[0].rstrip().endswith(b"}") else _cells(source, ruler)
+        if header := _SPLIT_FORM.match(opening):
+            yield from _split_cells(source, header[1])
+    else:
+        yield from Tree(source.options.columns).of_document(document)
+
+
+def _parsed(text: str) -> object:
+    return _WITH_REPEATS.decode(text)
+
+
+def _with_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated key would hide its first value."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        values: dict[str, list[Any]] = {key: [] for key in members}
+        for key, value in pairs:
+            values[key].append(value)
+        members = {key: found if len(found) > 1 else found[0] for key, found in values.items()}
+    return members
+
+
+_WITH_REPEATS = json.JSONDecoder(strict=False, object_pairs_hook=_with_repeats)
+
+
+def _rows(source: Source, ruler: Ruler[Any]) -> Iterator[Cells]:
+    tree, rows, numbers, held = Tree(source.options.columns), [], [], 0
+    for number, line in enumerate(lines_of(source) if source.size else (), 1):
+        if line.strip():
+            try:
+                rows.append(_parsed(line))
+            except (ValueError, RecursionError):
+                yield from _cells(source, ruler, number)
+                break
+            numbers.append(number)
+        if (held := held + len(line)) >= BLOCK_BYTES:
+            yield from tree.of_rows(rows, numbers)
+            rows, numbers, held = [], [], 0
+    yield from tree.of_rows(rows, numbers)
 
 
 def _split_cells(source: Source, header: bytes) -> Iterator[Cells]:
     """pandas' `orient="split"`, and the tables of Weights & Biases: the names once, and then rows as lists."""
-    if any(wanted_as(shown(name), source.options.columns) for name in re.findall(rb'"([^"]*)"', header)):
+    if any(named_as(shown(name), source.options.columns) for name in re.findall(rb'"([^"]*)"', header)):
         table = _DECODER.decode(shown(source.exactly(0, source.size)).removeprefix("\ufeff"))
         rows = (row for row in table.get("data") or () if isinstance(row, list))
         numbered = enumerate(chain([table["columns"]], rows))
         yield from cells_in_rows(numbered, source.options.columns)
 
 
-def _cells(source: Source, ruler: Ruler[Any]) -> Iterator[Cells]:
-    """Keys are found at any depth and in any JSON, also where it is damaged or no table."""
-    for block, locate in ruled_blocks(source, ruler) if source.options.columns else ():
+def _cells(source: Source, ruler: Ruler[Any], first_line: int = 1) -> Iterator[Cells]:
+    """For JSON that is damaged, or too large to parse whole: wanted keys, at any depth."""
+    wanted, start = source.options.columns, _line_start(source, first_line)
+    for block, locate in ruled_blocks(source, ruler):
         # One character for each byte keeps the offsets.
         text = block.data.decode("latin-1")
-        spelt = {stored: _key_text(stored) for stored in set(_ANY_KEY.findall(block.data))}
-        for column in sorted(source.options.columns):
-            wanted = name_key(column)
-            rests = {stored: rest for stored, key in spelt.items() if (rest := below(key, wanted)) is not None}
-            offsets, values = [], []
-            for match in _key_pattern(rests).finditer(block.data) if rests else ():
-                if block.lead <= match.start() < block.end:
-                    for value in _leaves(_value_at(source, block, text, match.end()), rests[match[1]]):
-                        offsets.append(match.end())
-                        values.append(value)
+        keys = {stored: _key_text(stored) for stored in set(_ANY_KEY.findall(block.data))}
+        columns = {stored: column for stored, key in keys.items() if (column := named_as(key, wanted))}
+        found: dict[bytes, tuple[list[str], list[int]]] = {stored: ([], []) for stored in sorted(columns)}
+        for match in _key_pattern(columns).finditer(block.data) if columns else ():
+            if max(block.lead, start - block.offset) <= match.start() < block.end:
+                values, offsets = found[match[1]]
+                values += map(text_of, leaves(_value_at(source, block, text, match.end())))
+                offsets += [match.end()] * (len(values) - len(offsets))
+        for stored, (values, offsets) in found.items():
             if values:
-                yield Cells(column, values, _by_index(locate, offsets))
+                yield Cells(columns[stored], values, _by_index(locate, offsets), name=keys[stored])
+        if UNNAMED in wanted and (ids := [key for key in sorted(keys.values()) if is_token(key)]):
+            yield Cells(UNNAMED, ids, lambda _: "a key")
+
+
+def _line_start(source: Source, line: int) -> int:
+    return next(islice(source.find_all(b"\n"), line - 2, None), 0) if line > 1 else 0
 
 
 def _key_text(stored: bytes) -> str:
@@ -144,17 +196,3 @@ def _value_at(source: Source, block: Block, text: str, start: int) -> object:
         else:
             stored = text[start:end]
             return value if stored.isascii() else _DECODER.decode(shown(stored.encode("latin-1")))
-
-
-def _leaves(value: object, wanted: str) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _leaves(item, wanted)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if wanted and (rest := below(key, wanted)) is not None:
-                yield from _leaves(item, rest)
-            elif key.isdigit():  # pandas writes a column as an object keyed by row number
-                yield from _leaves(item, wanted)
-    elif not wanted and value is not None:
-        yield text_of(value)

@@ -12,11 +12,13 @@ from packager.formats.pieces import Kind, Role, Text
 from packager.formats.source import Nested, Output, Source
 from packager.formats.tags import named_field, role_of, xml_roles
 from packager.formats.text import LINES, as_boilerplate, whole_text
+from packager.formats.typed_tables import html_cells
 
 _INLINE = rb"a|abbr|b|cite|code|em|font|i|mark|s|small|span|strong|sub|sup|tspan|tt|u|wbr"
 # Tags that do not break a word vanish; any other becomes a space.
 _MARKUP = re.compile(rb"(</?(?:svg:)?(?:%b)(?:\s[^<>]*)?/?>|<!--[^<>]*-->)|</?[a-z][^<>]*>" % _INLINE, re.I)
 _META = re.compile(rb"<meta\s[^<>]*>", re.I)
+_TABLE = re.compile(rb"<t[dh][\s>]", re.I)
 _ATTRIBUTE = re.compile(rb"""(name|content)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
 _LABEL = re.compile(rb"<!-- ([^<>]{1,2000}) -->\s*<g [^<>]*transform=")
 _DIAGRAM = re.compile(rb"(?:<|&lt;)diagram\b[^<>]{0,400}?(?:>|&gt;)\s*([A-Za-z0-9+/]{16,}={0,2})")
@@ -49,6 +51,8 @@ def visible_text(data: bytes) -> bytes:
 
 
 def read_markup(source: Source) -> Output:
+    if source.options.columns and any(_TABLE.search(chunk) for chunk in source.chunks()):
+        yield from html_cells(source.chunks(), source.options.columns)
     for block, _ in ruled_blocks(source, LINES):
         yield from xml_roles(source, block.data, "metadata") if b"dc:" in block.data else ()
         for tag in _META.findall(block.data):

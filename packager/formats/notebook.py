@@ -1,15 +1,17 @@
 """Jupyter notebooks, by cell and output."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from packager.formats.jsontext import check_depth
 from packager.formats.markup import visible_text
-from packager.formats.pieces import Kind, Text
+from packager.formats.pieces import Cells, Kind, Text
 from packager.formats.source import WHOLE_BYTES, Output, Source, unread
 from packager.formats.tags import json_fields
 from packager.formats.text import LINES, decoded, shown, utf8, whole_text
+from packager.formats.typed_tables import html_cells, typed_cells
 
 _OUTPUT_TEXT = ("text", "evalue", "traceback", "data")
 _LARGEST = WHOLE_BYTES // 2
@@ -61,6 +63,16 @@ def _cell(source: Source, cell: dict[str, Any], place: str) -> Output:
     yield from json_fields(source, cell, f"{place},")
 
 
+def _tables(source: Source, text: bytes, place: str, key: str) -> Iterator[Cells]:
+    wanted = source.options.columns
+    found: Iterable[Cells] = ()
+    if b"<table" in text:
+        found = html_cells([text], wanted)
+    elif key in ("", "text", "text/plain", "text/markdown", "text/latex"):
+        found = typed_cells(shown(text).splitlines(), wanted)
+    return (replace(cells, locate=lambda _: place, table=f"{place}, {key}, {cells.table}") for cells in found)
+
+
 def _content(source: Source, value: object, place: str, key: str = "") -> Output:
     if key == "data" and isinstance(value, dict):
         yield from decoded(source, "\n".join(value), Kind.FIELD, place)
@@ -70,6 +82,7 @@ def _content(source: Source, value: object, place: str, key: str = "") -> Output
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = ("\n" if key == "traceback" else "").join(value)
     text = utf8(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    yield from _tables(source, text, place, key) if source.options.columns else ()
     if key in ("text/html", "image/svg+xml"):
         markup = decoded(source, text, Kind.PROSE, place)
         yield from (replace(item, markup=True) if isinstance(item, Text) else item for item in markup)

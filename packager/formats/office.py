@@ -5,11 +5,12 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import IO, Any
 
 from lxml import etree
 
+from packager.formats.cells import cells_in_rows
 from packager.formats.markup import read_markup
 from packager.formats.pieces import Kind, Role
 from packager.formats.sheets import read_sheet
@@ -97,6 +98,26 @@ def _people(source: Source, element: Any) -> Output:
             yield from field(source, key, value, f"{key} of {name}", Role.AUTHOR)
 
 
+def _tables(source: Source) -> Output:
+    """Those in a text or on a slide."""
+    if next(chain(source.find_all(b":tbl>"), source.find_all(b":table-row")), None) is None:
+        return
+    for number, table in enumerate(_elements(source.window(), ("{*}tbl", _ODF_TABLE + "table")), 1):
+        rows = enumerate(map(_table_row, table.iter("{*}tr", _ODF_TABLE + "table-row")), 1)
+        yield from cells_in_rows(rows, source.options.columns, table=f"table {number}")
+        table.clear(keep_tail=True)
+
+
+def _table_row(row: Any) -> list[str]:
+    cells: list[str] = []
+    for cell in row.iter("{*}tc", "{*}table-cell", "{*}covered-table-cell"):
+        # Word leaves out the cells that a merged one covers, and OpenDocument those that repeat.
+        spans = cell.xpath("*/*[local-name()='gridSpan']/@* | @*[local-name()='number-columns-repeated']")
+        width = min(int(spans[0]), _MOST_COLUMNS - len(cells)) if spans else 1
+        cells += [" ".join(_text(part).partition("\n")[0] for part in cell.iter("{*}p"))] * width
+    return cells
+
+
 def _read_part(source: Source) -> Output:
     """An XML part's paragraphs, the people that it names, and its source."""
     named: dict[tuple[str, bytes], Any] = {}
@@ -111,6 +132,7 @@ def _read_part(source: Source) -> Output:
                 yield number, _text(element)
                 _drop(element)
 
+    yield from _tables(source) if source.options.columns else ()
     yield from joined(source, paragraphs(), Kind.PROSE, "paragraph {}".format)
     yield from named.values()
     yield from as_boilerplate(whole_text(source, Kind.ROWS if "pivotCache" in source.name else Kind.PROSE, LINES))

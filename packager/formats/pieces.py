@@ -83,6 +83,12 @@ class Cells:
     locate: Callable[[int], str]
     """Gives the place of the value with this index."""
     path: str = ""
+    name: str = ""
+    """The column's own name in the file."""
+    table: str = ""
+    """Tells apart the tables of one file."""
+    rows: Sequence[int] | None = None
+    """The row of each value. None if every row has one, in order."""
 
 
 @dataclass(slots=True)
@@ -128,7 +134,10 @@ Piece = Text | Cells | Picture | Unread | File
 class ReadOptions:
     limits: Limits = field(default_factory=Limits)
     columns: frozenset[str] = frozenset()
-    """Column names, case-folded and dotted where nested, whose values are wanted as `Cells`."""
+    """Column names, case-folded and dotted where nested, whose values are wanted as `Cells`.
+
+    `formats.cells` has requests for columns that cannot be named.
+    """
     ocr: bool = False
     digests: bool = True
     """Whether `File.sha256` is filled in."""

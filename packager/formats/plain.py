@@ -3,23 +3,29 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import PurePosixPath
+from typing import Any
+
+import yaml
 
 from packager.formats.blocks import blocks, ruled_blocks
-from packager.formats.cells import CellPicker, wanted_as
+from packager.formats.cells import GUESSES, ID_LIKE, is_token, named_as, words_of
 from packager.formats.delimited import Delimited, lines_of
+from packager.formats.labelled import labelled_cells
 from packager.formats.pieces import Cells, Kind, Role, Text
 from packager.formats.postscript import PLOTTED, labels, rasters
 from packager.formats.source import Output, Source
 from packager.formats.text import LINES, decoded, field, is_vocabulary, shown, whole_text
+from packager.formats.trees import Tree
+from packager.formats.typed_tables import html_cells, listed_cells, typed_cells
 
 _POSTSCRIPT_AUTHOR = re.compile(rb"^%%(For|Author):[ \t]*([^\r\n]+)", re.M)
-_EXPORTS = ("", ".txt", ".dat", ".data", ".lst", ".list")
-_DELIMITERS = "\t|&"
-_RULE = re.compile(r"[\s|:=+-]*$|\s*\\(?:[a-z]+rule|hline|cline)\b[^&]*$")
-_EMPHASIS = re.compile(r"\\[a-z]+\{?|[\\{}`*\"$]")
+_EXPORTS = ("", ".txt", ".dat", ".data", ".lst", ".list", ".ids", ".split", ".bak", ".old", ".orig")
+_DOCUMENTS = (".md", ".markdown", ".rst", ".tex", ".txt", ".log", ".out")
 _XML_VALUE = re.compile(rb"""<(?:\w+:)?([\w.-]+)>([^<]+)(?=</)|\s([\w.-]+)=["']([^"'<>]+)["']""")
-_BATCH = 50_000
+_FEW_NAMES = 100
+_DEEPEST_YAML = 200
 
 
 def read_text(source: Source) -> Output:
@@ -35,28 +41,45 @@ def read_text(source: Source) -> Output:
             source.cover()
             return
     # Cells come first, so that whoever takes them knows the text for rows when it arrives.
-    yield from _cells(source) if source.options.columns and _names_a_column(source) else ()
+    yield from _cells(source) if source.options.columns else ()
     yield from whole_text(source, Kind.ROWS if is_vocabulary(source.name) else Kind.PROSE, LINES)
 
 
 def _names_a_column(source: Source) -> bool:
     """Spares most files a reading line by line. LaTeX and Markdown escape the `_` in a name."""
-    names = {name.rpartition(".")[2] for name in source.options.columns}
-    texts = (block.data.decode("utf-8", "replace").replace("\\", "").casefold() for block in blocks(source))
-    return any(name in text for text in texts for name in names)
+    names = {words[0] for name in source.options.columns if (words := words_of(name.rpartition(".")[2]))}
+    texts = (block.data.decode("utf-8", "replace").casefold() for block in blocks(source))
+    return len(names) > _FEW_NAMES or any(name in text for text in texts for name in names)
 
 
 def _cells(source: Source) -> Iterator[Cells]:
-    suffix = PurePosixPath(source.name).suffix.lower()
+    suffix, wanted = PurePosixPath(source.name).suffix.lower(), source.options.columns
     if suffix in (".yaml", ".yml"):
         return _settings(source)
+    is_named = _names_a_column(source)
     if suffix == ".xml":
-        return _elements(source)
-    if suffix in _EXPORTS:
+        return _elements(source) if is_named else iter(())
+    if suffix in _EXPORTS and (is_named or not GUESSES.isdisjoint(wanted)):
         table = Delimited(source)
-        if any(wanted_as(name, source.options.columns) for name in table.layout.header):
+        if any(named_as(name, wanted) for name in table.layout.header):
             return table.cells()
-    return _typed_tables(source)
+        lines = [line for line in shown(source.head).splitlines()[:-1] or [shown(source.head)] if line.strip()]
+        lines = [line for line in lines if not line.startswith("#")]
+        if len(table.layout.header) > 1 and _are_rows([line.split(table.layout.delimiter) for line in lines]):
+            return table.cells()
+        if _are_rows([line.split() for line in lines]) and not any(named_as(n, wanted) for n in lines[0].split()):
+            return listed_cells(lines_of(source), wanted)
+    if not (is_named or (ID_LIKE in wanted and suffix in _DOCUMENTS)):
+        return iter(())
+    has_html = suffix in _DOCUMENTS and any(offset >= 0 for offset in source.find_all(b"<table"))
+    return chain(typed_cells(lines_of(source), wanted), html_cells(source.chunks(), wanted) if has_html else ())
+
+
+def _are_rows(rows: list[list[str]]) -> bool:
+    """Whether one column has a digit in every row, but perhaps the first."""
+    columns = zip(*(rows[1:] or rows), strict=False)
+    is_regular = len(rows) > 3 or len(set(map(len, rows))) == 1
+    return is_regular and any(all(is_token(cell.strip()) for cell in column) for column in columns)
 
 
 def _elements(source: Source) -> Iterator[Cells]:
@@ -64,7 +87,7 @@ def _elements(source: Source) -> Iterator[Cells]:
     for block, locate in ruled_blocks(source, LINES):
         found: dict[str, tuple[list[str], list[str]]] = {}
         for pair in _XML_VALUE.finditer(block.data):
-            column = wanted_as(shown(pair[1] or pair[3]), source.options.columns)
+            column = named_as(shown(pair[1] or pair[3]), source.options.columns)
             if column and block.lead <= pair.start() < block.end and (value := (pair[2] or pair[4]).strip()):
                 values, places = found.setdefault(column, ([], []))
                 values.append(html.unescape(shown(value)))
@@ -72,46 +95,37 @@ def _elements(source: Source) -> Iterator[Cells]:
         yield from (Cells(column, values, places.__getitem__) for column, (values, places) in found.items())
 
 
-def _typed_tables(source: Source) -> Iterator[Cells]:
-    """A run of lines with tabs, Markdown's bars or LaTeX's ampersands. Only its first line can be the header."""
-    delimiter, picker = "", None
-    for number, line in enumerate(lines_of(source), 1):
-        if _RULE.match(line) and (line.strip() or delimiter != "|"):
-            continue
-        if delimiter and delimiter in line:
-            yield from picker.add(number, _split(line, delimiter)) if picker else ()
-            continue
-        yield from picker.flush() if picker else ()
-        header = {mark: _split(line, mark) for mark in _DELIMITERS if mark in line}
-        delimiter, picker = next((mark for mark, names in header.items() if sum(map(bool, names)) > 1), ""), None
-        if delimiter and any(wanted_as(name, source.options.columns) for name in header[delimiter]):
-            picker = CellPicker(source.options.columns, lambda at, _, name: f"line {at}, column {name}")
-            yield from picker.add(number, header[delimiter])
-    yield from picker.flush() if picker else ()
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == "\t":
-        return [cell.strip().strip('"') for cell in line.split("\t")]
-    line = line.strip().removeprefix("|").partition("\\\\")[0]
-    return [_EMPHASIS.sub("", cell).strip() for cell in re.split(rf"(?<!\\)[{delimiter}]", line)]
-
-
 def _settings(source: Source) -> Iterator[Cells]:
-    """YAML's `key: value` and `key: [value, value]`. Templates and drafts are seldom YAML that a parser would take."""
-    found: dict[str, tuple[list[str], list[int]]] = {}
+    """Templates and drafts are seldom YAML that a parser would take, so their labels are read as any text's are."""
+    try:
+        documents = _yaml_documents(source)
+    except (yaml.YAMLError, RecursionError):
+        for block, locate in ruled_blocks(source, LINES):
+            text = Text(block.data, Kind.ROWS, "", locate, lead=block.lead, trail=block.trail)
+            yield from labelled_cells(text, source.options.columns)
+        return
+    yield from Tree(source.options.columns, shared=True).of_document(documents[0] if len(documents) == 1 else documents)
 
-    def flush() -> Iterator[Cells]:
-        while found:
-            column, (values, lines) = found.popitem()
-            yield Cells(column, values, [f"line {line}" for line in lines].__getitem__)
 
-    for number, line in enumerate(lines_of(source), 1):
-        key, _, value = line.partition(" #")[0].partition(": ")
-        if (value := value.strip()) and (column := wanted_as(key.strip(" -\"'"), source.options.columns)):
-            values, lines = found.setdefault(column, ([], []))
-            items = value.strip("[]").split(",") if value.startswith("[") else [value]
-            values += [item.strip(" \"'") for item in items]
-            lines += [number] * len(items)
-        yield from flush() if number % _BATCH == 0 else ()
-    yield from flush()
+def _yaml_documents(source: Source) -> list[Any]:
+    """From the parser's events, so that no tag is acted on and every scalar keeps its spelling."""
+    stack: list[tuple[list[Any], dict[Any, Any] | None]] = [([], None)]
+    anchors: dict[str | None, Any] = {}
+    for event in yaml.parse(source.window(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+        items = stack[-1][0]
+        if isinstance(event, yaml.AliasEvent):
+            items.append(anchors.get(event.anchor))
+        elif isinstance(event, yaml.ScalarEvent):
+            items.append(event.value)
+            anchors[event.anchor] = event.value
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(stack) > _DEEPEST_YAML:
+                raise RecursionError
+            stack.append(([], {} if isinstance(event, yaml.MappingStartEvent) else None))
+            anchors[event.anchor] = stack[-1][0] if stack[-1][1] is None else stack[-1][1]
+            items.append(anchors[event.anchor])
+        elif isinstance(event, yaml.CollectionEndEvent) and (members := stack.pop()[1]) is not None:
+            for key, value in zip(items[::2], items[1::2], strict=False):
+                name = key if isinstance(key, str) else ""
+                members[name] = [members[name], value] if name in members else value
+    return stack[0][0]

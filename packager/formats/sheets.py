@@ -18,7 +18,7 @@ def read_sheet(source: Source, name: str, rows: Iterable[tuple[int, dict[int, st
     def place(row: int, column: int, _name: str = "") -> str:
         return f"sheet {name}, cell {column_letters(column)}{row}"
 
-    picker, picked = CellPicker(source.options.columns, place), list[Cells]()
+    picker, picked = CellPicker(source.options.columns, place, table=name), list[Cells]()
 
     def cells() -> Iterator[tuple[tuple[int, int], str]]:
         for number, row in rows:
