@@ -21,7 +21,9 @@ GUESSES = frozenset({UNNAMED, ID_LIKE, HEADERLESS, EVERY})
 _HEADER_ROWS = 30
 _BATCH_CELLS = 200_000
 _WIDEST_HEADERLESS = 64
-_MERGED = re.compile(r"(?:_(?:[xylr]|left|right|[0-9]{1,2})|(?:[.:]|\.\.\.|__)(?:[0-9]{1,2}|[xy])|[ _]?\([0-9]\))$")
+_MERGED = re.compile(
+    r"(?:_(?:[xylr]|left|right|[0-9]{1,2})|(?:[.:]|\.\.\.|__)(?:[0-9]{1,2}|[xy])|[ _]?\([0-9]\))$", re.I
+)
 """What pandas, Polars, R, SQL and spreadsheets add to the second column of one name."""
 _NO_NAME = re.compile(r"|(?:unnamed|indexlevel|level|column|col|c|v|x|f|arr)?[0-9]+|index|keys?|array|tensor")
 _ID_WORD = re.compile(

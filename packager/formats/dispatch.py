@@ -11,6 +11,7 @@ from packager.core.expansion import Exhausted
 from packager.core.hashing import digest
 from packager.formats.blocks import stored_bytes
 from packager.formats.declared import with_declared_cells
+from packager.formats.labelled import labelled_cells, parsed_as
 from packager.formats.pieces import Cells, File, Picture, Piece, ReadOptions, Text, Unread
 from packager.formats.registry import READERS, reader_function, sniff
 from packager.formats.source import (
@@ -72,6 +73,8 @@ def _decode(source: Source, frame: _Frame, reader: Read) -> Iterator[Piece]:
                 yield _placed(piece, frame)
         else:
             yield _placed(item, frame)
+            if isinstance(item, Text) and source.options.columns:
+                yield from labelled_cells(item, source.options.columns, parsed_as(source))
 
 
 def _enter(nested: Nested, holder: Source, outer: _Frame) -> Iterator[Piece]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from packager.formats.cells import GUESSES, ID_LIKE, UNNAMED, words_of
 from packager.formats.pieces import Cells, Kind, Text
+from packager.formats.source import Source
 
 _QUOTE = rb"""(?:\\{0,7}+["']{1,4}+|&quot;|&\#34;)"""
 _OPENING = re.compile(rb"(?:np\.\w{1,12}\(|tensor\(|array\()?(?P<list>\[)?")
@@ -13,8 +14,11 @@ _ITEM = re.compile(
     rb"""\s{0,80}+(?:\\+n\s*)?(?:np\.\w{1,12}\()?(?:b?%b(?P<text>[^"'\\&\n]{1,200}+)%b|(?P<bare>\w[\w./+-]{0,200}+))\)?"""
     rb"(?P<more>,|(?=\s))?" % (_QUOTE, _QUOTE)
 )
-_LIST = re.compile(rb"""(?<![\w.])(?:[A-Za-z]{0,8}+\d{2,12}+["'`]?(?:, ?|,\n *|\n *[-*] )["'`]?){2,}+[A-Za-z]{0,8}+\d{2,12}+""")
+_LIST = re.compile(
+    rb"""(?<![\w.])(?:[A-Za-z]{0,8}+\d{2,12}+["'`]?(?:, ?|,\n *|\n *[-*] )["'`]?){2,}+[A-Za-z]{0,8}+\d{2,12}+"""
+)
 _LISTED = re.compile(rb"\w+")
+_WITH_KEYS = (".yaml", ".yml", ".xml")
 _MOST_LISTS = 200
 _SHORTEST = 3
 """Of a label without quotes, and of a value outside rows. Code is full of `id=1`."""
@@ -31,9 +35,15 @@ def _labels(wanted: frozenset[str]) -> list[tuple[str, re.Pattern[bytes]]]:
     ]
 
 
+def parsed_as(source: Source) -> str:
+    if source.reader in ("json", "jsonl"):
+        return "json"
+    return "bare" if source.reader == "text" and source.name.lower().endswith(_WITH_KEYS) else ""
+
+
 def labelled_cells(text: Text, wanted: frozenset[str], parsed: str = "") -> Iterator[Cells]:
-    """`parsed` is the format whose own keys a reader has given already: `json`, or one with bare keys."""
-    if UNNAMED not in wanted or text.kind is Kind.NAME or text.markup:
+    """`parsed` is the format whose own keys a reader has given already: `json`, or one with `bare` keys."""
+    if UNNAMED not in wanted or text.kind is Kind.NAME or text.markup or (text.boilerplate and text.kind is Kind.PROSE):
         return
     data, end = text.data.lower(), len(text.data) - text.trail
     for column, pattern in _labels(wanted):
@@ -49,7 +59,7 @@ def labelled_cells(text: Text, wanted: frozenset[str], parsed: str = "") -> Iter
                 found += [item for item in _values(text.data, label.end()) if len(item[1]) >= shortest]
         if found:
             yield _cells(column, text, found)
-    if ID_LIKE in wanted and text.kind is Kind.PROSE and not parsed and not text.boilerplate:
+    if ID_LIKE in wanted and text.kind is Kind.PROSE and not parsed:
         spans = [match.span() for match in _LIST.finditer(text.data) if text.lead <= match.start() < end]
         lists = [[(item.start(), item[0]) for item in _LISTED.finditer(text.data, *span)] for span in spans]
         lists[_MOST_LISTS:] = [[item for items in lists[_MOST_LISTS:] for item in items]]

@@ -7,6 +7,7 @@ import struct
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from packager.formats.arrays import read_objects
@@ -70,13 +71,17 @@ def _table(source: Source, database: sqlite3.Connection, table: str) -> Output:
     def place(key: tuple[int, int]) -> str:
         return f"table {table}, row {key[0]}, column {names[key[1]]}"
 
+    def at(rows: list[int], column: int, index: int) -> str:
+        return place((rows[index], column))
+
     wanted = {index: wanted_as(f"{table}.{name}", source.options.columns) for index, name in enumerate(names)}
     for cells in _batches(source, cursor):
         yield from read_objects(source, cells, place)
         for index, column in wanted.items():
             if column:
                 picked = cells[index :: len(names)]
-                yield Cells(column, [text_of(value) for _, value in picked], lambda at, p=picked: place(p[at][0]))  # type: ignore[misc]
+                rows, values = [key[0] for key, _ in picked], [text_of(value) for _, value in picked]
+                yield Cells(column, values, partial(at, rows, index), name=names[index], table=table, rows=rows)
 
 
 def _batches(source: Source, cursor: sqlite3.Cursor) -> Iterator[list[tuple[tuple[int, int], object]]]:

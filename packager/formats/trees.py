@@ -1,6 +1,6 @@
 """The columns in nested lists and dicts, whether they came from JSON, YAML or a pickle."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
@@ -56,9 +56,9 @@ class Tree:
         return self._walk(_Column("", "", values, numbers, numbers, is_bare=True))
 
     def _walk(self, first: _Column) -> Iterator[Cells]:
-        pending = [first]
+        pending = deque([first])
         while pending:
-            column = pending.pop()
+            column = pending.popleft()
             kinds = set(map(type, column.values))
             if kinds - _CONTAINERS and (request := self._request(column)):
                 yield (column.only(_CONTAINERS, inside=False) if kinds & _CONTAINERS else column).cells(request)
