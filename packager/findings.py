@@ -47,6 +47,10 @@ class Finding:
     """That of the waiver which covers it."""
     firm: bool = False
     """No waiver covers it, whatever its rule: it kept a step from running."""
+    passage: str = ""
+    """A digest of the wording that was matched, by which a waiver names it without quoting it."""
+    sides: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
+    """A passage and its withheld source, for the private report. Every second part of each is shared wording."""
 
 
 def finding(

@@ -161,7 +161,7 @@ def _merged(findings: Iterable[tuple[bool, Finding]]) -> list[Finding]:
     first: dict[tuple[str, ...], Finding] = {}
     counts: Counter[tuple[tuple[str, ...], bool]] = Counter()
     for is_raw, item in findings:
-        key = (*thing_in_file(item), item.found.casefold())
+        key = (*thing_in_file(item), item.found.casefold(), item.passage)
         first.setdefault(key, item)
         counts[key, is_raw] += item.count
     totals = (replace(item, count=max(counts[key, False], counts[key, True])) for key, item in first.items())
