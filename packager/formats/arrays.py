@@ -1,36 +1,28 @@
-"""Arrays from any format: the text, ids, pictures and files in them. Also NumPy and safetensors files."""
+"""Arrays from any format: the text, ids, pictures and files in them. Also NumPy files."""
 
-import json
 import math
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from packager.formats.binary import is_file, trailing
-from packager.formats.cells import wanted_as
-from packager.formats.images import check_pixels
-from packager.formats.jsontext import check_depth
-from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Picture
+from packager.formats.cells import EVERY, GUESSES, wanted_as
+from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
+from packager.formats.pixels import is_picture_shaped, pictures_in
 from packager.formats.signatures import mostly_text
 from packager.formats.source import HEAD_BYTES, WHOLE_BYTES, Nested, Output, Source
-from packager.formats.tags import json_fields
-from packager.formats.text import as_boilerplate, decoded, joined, shown
+from packager.formats.text import as_boilerplate, decoded, joined
 from packager.tables.values import text_of
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 warnings.filterwarnings("ignore", "Reading `.npy` or `.npz` file required additional header parsing")
 
 SMALLEST_ID = 100_000
 """Smaller whole numbers are too common to be told from ids, unless their column was asked for."""
 _SLAB_BYTES = 4 * BLOCK_BYTES
-SMALLEST_SIDE = 28
-_WIDEST_ASPECT = 4
 
 Index = tuple[int | slice, ...]
 
@@ -43,6 +35,13 @@ class Array:
     take: Callable[[Index], Any]
     """Reads the part at some whole indices, of which the last may be a slice."""
     transposed: bool = False
+    is_doubtful: bool = False
+    """It may well be weights or measurements, so a picture's shape alone does not make it one."""
+    origin: tuple[int, ...] = ()
+    """Where it starts, if it is a part of a larger array."""
+
+    def part(self, index: Index) -> Any:
+        return np.asarray(self.take(index or ((slice(0, self.shape[0]),) if self.shape else ())))
 
     def slabs(self) -> Iterator[tuple[int, Any]]:
         """Flat parts of bounded size, each with the flat index of its start."""
@@ -63,6 +62,7 @@ class Array:
         return self.item([int(part) for part in (index[::-1] if self.transposed else index)])
 
     def item(self, index: list[int]) -> str:
+        index = [at + first for at, first in zip(index, self.origin, strict=False)] or index
         return f"{self.name or 'array'}{index or ''}"
 
 
@@ -71,20 +71,27 @@ def in_memory(name: str, values: Any) -> Array:
 
 
 def read_array(source: Source, array: Array) -> Output:
+    yield from pictures_in(source, array)
+    yield from values_in(source, array, of_pictures=is_picture_shaped(array.shape))
+
+
+def values_in(source: Source, array: Array, *, of_pictures: bool) -> Output:
     if not math.prod(array.shape):
         return
-    kind = array.dtype.kind
-    if kind in "uif" and _is_stacked_last(array):
-        array = in_memory(array.name, np.moveaxis(np.asarray(array.take((slice(0, array.shape[0]),))), -1, 0))
-    column = wanted_as(array.name.replace("/", "."), source.options.columns)
-    leading = _picture_axes(array.shape) if kind in "uifb" else None
-    if leading is not None:
-        yield from _pictures(source, array, leading)
-    elif kind in "ui" and array.dtype.itemsize == 1 and not column:
+    kind, name = array.dtype.kind, array.name.replace("/", ".")
+    column = wanted_as(name, source.options.columns)
+    if kind in "uif" and (of_pictures or (column in GUESSES and math.prod(array.shape) > max(array.shape, default=1))):
+        column = None
+    if kind in "uif" and of_pictures and len(array.shape) != 2:
+        return
+    if kind in "ui" and array.dtype.itemsize == 1 and not of_pictures and (not column or column in GUESSES):
         yield from _byte_rows(array)
-    elif kind in "USOV" or (kind in "uif" and (column or _may_hold_ids(array))):
+        column = column if math.prod(array.shape) <= BLOCK_BYTES else None
+    if kind in "USOV" or (kind in "uif" and (column or _may_hold_ids(array))):
         for start, slab in array.slabs():
-            yield from _values(source, slab, column, partial(_shifted, array.place, start))
+            is_guess = column in GUESSES and (column != EVERY or array.is_doubtful)
+            wanted = None if is_guess and kind == "f" and (slab > np.floor(slab)).any() else column
+            yield from _values(source, slab, wanted, partial(_shifted, array.place, start), name)
 
 
 def _shifted(place: Callable[[int], str], start: int, index: int) -> str:
@@ -94,7 +101,10 @@ def _shifted(place: Callable[[int], str], start: int, index: int) -> str:
 def _may_hold_ids(array: Array) -> bool:
     """Ids turn into floats beside a missing value, but only in a column, never in a block of weights."""
     if array.dtype.kind == "f":
-        return array.dtype.itemsize == 8 and len(array.shape) <= 2
+        return len(array.shape) <= {4: 1, 8: 2}.get(array.dtype.itemsize, -1)
+    if array.is_doubtful and array.dtype.itemsize == 4 and len(array.shape) > 1:
+        # Quantised weights are packed into all 32 bits, and so half of them have the highest one set.
+        return bool((array.part((0,)).astype(np.int32) > -SMALLEST_ID).all())
     return array.dtype.itemsize >= 4
 
 
@@ -107,15 +117,19 @@ def likely_ids(values: Any) -> Any:
     return np.sort(large[np.unique(values[large], return_index=True)[1]])
 
 
-def _values(source: Source, values: Any, column: str | None, place: Callable[[int], str]) -> Output:
+def _values(source: Source, values: Any, column: str | None, place: Callable[[int], str], name: str) -> Output:
     if values.dtype.names:
-        for name in values.dtype.names:
-            part = values[name].reshape(len(values), -1)
-            located = partial(_field_place, place, name, part.shape[1])
-            yield from _values(source, part.reshape(-1), wanted_as(name, source.options.columns), located)
+        for key in values.dtype.names:
+            part = values[key].reshape(len(values), -1)
+            located = partial(_field_place, place, key, part.shape[1])
+            yield from _values(
+                source, part.reshape(-1), wanted_as(key, source.options.columns), located, f"{name}.{key}"
+            )
         return
     if column:
-        yield Cells(column, [text_of(value) for value in values.tolist()], place)
+        yield Cells(
+            column, [text_of(value) for value in values.tolist()], place, name=name, table=name.rpartition(".")[0]
+        )
     if values.dtype.kind in "uif":
         found = likely_ids(values)
         yield from joined(
@@ -160,59 +174,6 @@ def _byte_rows(array: Array) -> Output:
         yield Nested((slab.tobytes() for _, slab in array.slabs()), location=array.item([]))
 
 
-def is_picture_shaped(shape: tuple[int, ...]) -> bool:
-    return _picture_axes(shape) is not None or (len(shape) == 3 and _picture_axes(shape[:2]) is not None)
-
-
-def _is_stacked_last(array: Array) -> bool:
-    """Height, width and then the count, as MATLAB has it. Its pictures are interleaved, so it must fit in memory."""
-    shape = array.shape
-    if len(shape) != 3 or shape[2] in (1, 3, 4) or math.prod(shape) * array.dtype.itemsize > WHOLE_BYTES // 2:
-        return False
-    return _picture_axes(shape[:2]) is not None and (shape[0] == shape[1] != shape[2] or _picture_axes(shape) is None)
-
-
-def _picture_axes(shape: tuple[int, ...]) -> int | None:
-    """How many leading axes count pictures, if the others look like one."""
-    sides = shape[:-1] if len(shape) >= 3 and shape[-1] in (1, 3, 4) else shape
-    if len(sides) < 2 or min(sides[-2:]) < SMALLEST_SIDE or max(sides[-2:]) > _WIDEST_ASPECT * min(sides[-2:]):
-        return None
-    channels_first = sides is shape and len(shape) >= 3 and shape[-3] == 3
-    return len(sides) - 2 - channels_first
-
-
-def _pictures(source: Source, array: Array, leading: int) -> Output:
-    sides = sorted(array.shape[leading:])[-2:]
-    count = math.prod(array.shape[:leading])
-    if sides[0] * sides[1] > source.options.limits.pixels and array.dtype.kind == "f":
-        return  # a matrix of weights or distances
-    check_pixels(source, *sides)
-    source.budget.foresee(members=count - 1)
-
-    def load(index: tuple[int, ...]) -> "Image":
-        pixels = np.asarray(array.take(index or (slice(0, array.shape[0]),)))
-        return to_image(pixels.T if array.transposed else pixels)
-
-    for index in np.ndindex(*array.shape[:leading]):
-        yield Picture(partial(load, index), array.item(list(index)))
-    if array.dtype.kind in "ui" and array.dtype.itemsize >= 4 and len(array.shape) == 2:
-        for start, slab in array.slabs():
-            yield from _values(source, slab, None, partial(_shifted, array.place, start))
-
-
-def to_image(pixels: Any) -> "Image":
-    """Keeps the full depth: all but 8-bit pixels become one channel of floats."""
-    from PIL import Image
-
-    if pixels.ndim == 3 and pixels.shape[-1] > 4:
-        pixels = np.moveaxis(pixels, 0, -1)
-    if pixels.ndim == 3 and (pixels.shape[-1] < 3 or pixels.dtype != np.uint8):
-        pixels = pixels[..., :3].mean(axis=-1, dtype=np.float32)
-    return Image.fromarray(
-        np.ascontiguousarray(pixels if pixels.dtype == np.uint8 else np.nan_to_num(pixels.astype("f4")))
-    )
-
-
 def stored_array(source: Source, name: str, dtype: np.dtype[Any], shape: tuple[int, ...], start: int) -> Array:
     """An array that lies in the file in C order."""
     source.require(start + math.prod(shape) * dtype.itemsize)
@@ -238,12 +199,6 @@ def laid_out(
     return array
 
 
-def read_integers(dtype: str, source: Source) -> Output:
-    """Content that its container knows to be nothing but whole numbers."""
-    source.reader, kind = "bytes", np.dtype(dtype)
-    return read_array(source, stored_array(source, "tensor", kind, (source.size // kind.itemsize,), 0))
-
-
 def read_npy(source: Source) -> Output:
     stream = source.window()
     version = np.lib.format.read_magic(stream)
@@ -260,20 +215,3 @@ def read_npy(source: Source) -> Output:
         name = source.name.rpartition("/")[2].removesuffix(".npy")
         yield from read_array(source, laid_out(source, name, dtype, shape, start, is_fortran=is_fortran))
         yield from trailing(source, start + math.prod(shape) * dtype.itemsize)
-
-
-def read_safetensors(source: Source) -> Output:
-    length = int.from_bytes(source.exactly(0, 8), "little")
-    stored = source.exactly(8, length)
-    check_depth(source, stored)
-    header = json.loads(stored)
-    yield from json_fields(source, header.pop("__metadata__", None), "metadata")
-    yield from as_boilerplate(decoded(source, "\n".join(map(shown, header)), Kind.FIELD, "tensor names"))
-    end = 8 + length + max((tensor["data_offsets"][1] for tensor in header.values()), default=0)
-    for name, tensor in header.items():
-        if dtype := {"I64": "<i8", "U64": "<u8", "I32": "<i4", "U32": "<u4"}.get(tensor["dtype"]):
-            start = 8 + length + tensor["data_offsets"][0]
-            if len(shape := tuple(tensor["shape"])) == 1:  # wider ones are packed weights
-                yield from read_array(source, stored_array(source, shown(name), np.dtype(dtype), shape, start))
-    source.require(end)
-    yield from trailing(source, end)

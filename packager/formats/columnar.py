@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from packager.formats.arrays import SMALLEST_SIDE, in_memory, is_picture_shaped, likely_ids, read_array, read_objects
+from packager.formats.arrays import in_memory, likely_ids, read_array, read_objects
 from packager.formats.binary import trailing
 from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Unread
+from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, flattened, is_picture_shaped
 from packager.formats.source import Nested, Output, Source, Unreadable
 from packager.formats.tags import json_fields, named_field
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown
@@ -58,7 +59,7 @@ def _leaves(name: str, values: Any, row: Callable[[int], int]) -> Iterator[_Leaf
         yield from _leaves(name, values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))), row)
     elif pa.types.is_nested(kind):
         flat = values.flatten()
-        if _holds_lists_of_numbers(flat.type):
+        if _holds_numbers(flat.type):
             yield _Leaf(name, values, row)
         if not pa.types.is_floating(flat.type):  # embeddings
             ends = np.cumsum(pc.list_value_length(values).fill_null(0).to_numpy())
@@ -67,16 +68,26 @@ def _leaves(name: str, values: Any, row: Callable[[int], int]) -> Iterator[_Leaf
         yield _Leaf(name, values, row)
 
 
-def _holds_lists_of_numbers(kind: Any) -> bool:
-    if not (pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)):
-        return False
-    inner = kind.value_type
-    return bool(pa.types.is_integer(inner) or pa.types.is_floating(inner) or _holds_lists_of_numbers(inner))
+def _holds_numbers(kind: Any) -> bool:
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return _holds_numbers(kind.value_type)
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def _flat_pixel_lists(source: Source, leaf: _Leaf, lengths: Any) -> Output:
+    for length in np.unique(lengths[lengths >= FEWEST_PIXELS]).tolist():
+        rows = np.flatnonzero(lengths == length)
+        cells = leaf.values if len(rows) == len(lengths) else leaf.values.take(rows)
+        values = cells.flatten().to_numpy(zero_copy_only=False).reshape(-1, length)
+        yield from flattened(source, in_memory("", values), lambda at, rows=rows: leaf.place(int(rows[at])))  # type: ignore[misc]
 
 
 def _pixel_lists(source: Source, leaf: _Leaf) -> Output:
-    """Cells of nested lists that have a picture's shape, as the arrays of `datasets` do."""
+    """Cells of nested lists that have a picture's shape, as the arrays of `datasets` do, and flattened ones."""
     lengths = pc.list_value_length(leaf.values).fill_null(0).to_numpy()
+    if not pa.types.is_nested(leaf.values.type.value_type):
+        yield from _flat_pixel_lists(source, leaf, lengths)
+        return
     for index in np.flatnonzero(lengths >= SMALLEST_SIDE).tolist():
         inner, shape = leaf.values[index].values, [int(lengths[index])]
         while pa.types.is_nested(inner.type):

@@ -124,7 +124,7 @@ def _element(source: Source, dataset: Any, element: Any, location: str) -> Outpu
 
 
 def _overlay(dataset: Any, group: int) -> "Image":
-    from packager.formats.arrays import to_image
+    from packager.formats.pixels import to_image
 
     planes = dataset.overlay_array(group)
     return to_image((planes.max(axis=0) if planes.ndim == 3 else planes) * 255)
@@ -146,7 +146,7 @@ def _frame(dataset: Any, index: int) -> "Image":
     from pydicom.pixels.utils import pixel_array
     from pydicom.uid import ExplicitVRLittleEndian
 
-    from packager.formats.arrays import to_image
+    from packager.formats.pixels import to_image
 
     syntax = dataset.file_meta.setdefault("TransferSyntaxUID", ExplicitVRLittleEndian).value
     try:
@@ -163,7 +163,8 @@ def _frame(dataset: Any, index: int) -> "Image":
 def read_nifti(source: Source) -> Output:
     import nibabel
 
-    from packager.formats.arrays import stored_array, to_image
+    from packager.formats.arrays import stored_array
+    from packager.formats.pixels import to_image
 
     logging.getLogger("nibabel.global").disabled = True
     is_second = b"\x1c\x02" in source.head[:4] or b"\x02\x1c" in source.head[:4]

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import IO, TYPE_CHECKING
 
 from packager.formats.binary import is_file, read_unknown, trailing
@@ -18,6 +19,7 @@ from packager.formats.text import as_boilerplate, joined, printable_runs, utf8
 
 if TYPE_CHECKING:
     from packager.formats.pickled_arrays import ArrayFinder, Found
+    from packager.formats.tensors import Storage
 
 _OPCODES = {opcode.code.encode("latin-1"): opcode for opcode in pickletools.opcodes}
 _LENGTH_BYTES = {
@@ -37,7 +39,9 @@ _SETTINGS_BYTES = 1 << 16
 _MOST_REMEMBERED = 1 << 20
 _CONVINCING_STEPS = 8
 _SENTENCE_SPACES = 3
-_ARRAY_LIBRARIES = (b"numpy", b"pyarrow")
+_ARRAY_LIBRARIES = (b"numpy", b"pyarrow", b"torch")
+_OLDER_TORCH = b"\x80\x02\x8a\x0a"
+_OLDER_TORCH_PICKLES = 5
 _STRING_PLACE = "string at byte {}".format
 
 _Step = tuple[str, int, int, bytes | None]
@@ -102,6 +106,7 @@ class _Walk:
         self.has_arrays = _mentions(source, _ARRAY_LIBRARIES)
         self.arrays: list[tuple[Found, int, int]] = []
         """Each with where its bytes start and end."""
+        self.storages: dict[bytes, Storage] = {}
 
     def strings(self) -> Iterator[tuple[int, bytes]]:
         path: list[bytes] = []
@@ -124,6 +129,16 @@ class _Walk:
             elif path:
                 yield start, path[0] + (b"/" if path[0] == b"/" else b"\\").join(path[1:])
                 path = []
+        if finder:
+            self._note_storages(finder)
+
+    def _note_storages(self, finder: "ArrayFinder") -> None:
+        from packager.formats.tensors import read_lone_storage
+
+        self.storages |= finder.storages
+        for storage, (start, end, _, is_unicode) in finder.lone_storages:
+            content = self._latin1(start, end) if is_unicode else self.source.chunks(start, end)
+            self.files.append(Nested(content, location=f"bytes at {start}", read=partial(read_lone_storage, storage)))
 
     def _value(self, start: int, text: bytes) -> Iterator[tuple[int, bytes]]:
         if text.count(b" ") >= _SENTENCE_SPACES:
@@ -207,11 +222,11 @@ def _array_finder(source: Source) -> "ArrayFinder":
 
 def _says_more(found: "Found") -> bool:
     """Whether an array may hold what its bytes, which are searched in any case, do not show."""
-    from packager.formats.arrays import is_picture_shaped
+    from packager.formats.pixels import FEWEST_PIXELS
 
     kind, size = found.dtype.kind, found.dtype.itemsize
     is_wide = (kind in "ui" and size >= 4) or (kind == "f" and size == 8)
-    return kind in "US" or is_wide or (kind in "uif" and is_picture_shaped(found.shape))
+    return kind in "US" or is_wide or (kind in "uif" and math.prod(found.shape) >= FEWEST_PIXELS)
 
 
 def _read_array(source: Source, found: "Found", start: int, end: int, place: int) -> Output:
@@ -228,15 +243,15 @@ def _read_decoded_array(found: "Found", place: int, source: Source) -> Output:
     source.cover()
 
 
-def integer_tensors(source: Source) -> dict[str, str]:
-    """For the pickle of a PyTorch zip file: the members under `data/` that hold whole numbers, with their types."""
-    if not _mentions(source, (b"LongStorage", b"IntStorage")):
+def torch_storages(source: Source) -> dict[str, "Storage"]:
+    """For the pickle of a PyTorch zip file: what each of the bare members in its folder holds."""
+    if not _mentions(source, (b"Storage",)):
         return {}
     finder = _array_finder(source)
     with suppress(ValueError, EOFError):  # the member's own reading reports it
         for step in _steps(source.window(), source.size):
             deque(finder.step(*step), maxlen=0)
-    return {key.decode("ascii", "replace"): dtype for key, dtype in finder.tensors.items()}
+    return {key.decode("ascii", "replace"): storage for key, storage in finder.storages.items()}
 
 
 def _index(name: str, data: bytes) -> int:
@@ -244,8 +259,8 @@ def _index(name: str, data: bytes) -> int:
 
 
 def read_pickle(source: Source) -> Output:
-    walk = _Walk(source)
-    while True:
+    walk, is_torch = _Walk(source), source.head.startswith(_OLDER_TORCH)
+    for number in count(1):
         start = walk.stream.tell()
         try:
             # Single words are mostly the names of classes and attributes, which unrelated pickles share.
@@ -264,11 +279,17 @@ def read_pickle(source: Source) -> Output:
         yield from walk.drain()
         # Older PyTorch files are several pickles, and then the tensors.
         following = source.at(walk.stream.tell(), HEAD_BYTES)
-        if not following.startswith(b"\x80") or not looks_pickled(following):
+        goes_on = number < _OLDER_TORCH_PICKLES if is_torch else looks_pickled(following)
+        if not (following.startswith(b"\x80") and goes_on):
             break
-    yield from trailing(source, walk.stream.tell())
+    if is_torch and walk.storages:
+        from packager.formats.tensors import read_trailing_storages
+
+        yield from read_trailing_storages(source, walk.storages, walk.stream.tell())
+    else:
+        yield from trailing(source, walk.stream.tell())
 
 
 def _kind(source: Source) -> Kind:
-    is_checkpoint = source.name.endswith("data.pkl") or source.head.startswith(b"\x80\x02\x8a\x0a")
+    is_checkpoint = source.name.endswith("data.pkl") or source.head.startswith(_OLDER_TORCH)
     return Kind.PROSE if source.size <= _SETTINGS_BYTES or is_checkpoint else Kind.ROWS

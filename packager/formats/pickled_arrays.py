@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from packager.formats.source import Source
+from packager.formats.tensors import TYPES, Storage, Tensor
+from packager.formats.text import shown
 
 _EFFECTS = {
     opcode.name: (
@@ -26,16 +28,20 @@ _STRINGS = frozenset(filter(re.compile("BIN(?:UNICODE|STRING|BYTES)|BYTEARRAY").
 _TYPE_CODE = re.compile(rb"[biuf][1248]|[cSUVMmO][0-9]{1,8}")
 _ARROW_OFFSETS = {b"string": "<i4", b"large_string": "<i8"}
 _ARROW_NUMBERS = {b"int32": "<i4", b"int64": "<i8", b"uint32": "<u4", b"uint64": "<u8", b"double": "<f8"}
-_TORCH_INTEGERS = {b"IntStorage": "<i4", b"LongStorage": "<i8"}
+_TENSOR_MAKERS = (b"_rebuild_tensor", b"_rebuild_tensor_v2", b"_rebuild_tensor_v3", b"_rebuild_qtensor")
+_TENSOR_WRAPPERS = (b"_rebuild_parameter", b"_rebuild_parameter_with_state")
+_SUBCLASS_MAKERS = (b"_rebuild_from_type", b"_rebuild_from_type_v2")
 _ALIGNMENT = b"numpy_array_alignment_bytes"
 _JOBLIB_KEYS = (b"shape", b"order", b"dtype", _ALIGNMENT)
 _NAMES = frozenset(
     [b"dtype", b"encode", b"bytearray", b"scalar", b"_frombuffer", b"_reconstruct", b"NumpyArrayWrapper",
-     b"py_buffer", b"type_for_alias", b"_restore_array", *_TORCH_INTEGERS]
+     b"py_buffer", b"type_for_alias", b"_restore_array", b"_load_from_bytes",
+     *TYPES, *_TENSOR_MAKERS, *_TENSOR_WRAPPERS, *_SUBCLASS_MAKERS]
 )  # fmt: skip
 _WORDS = frozenset([b">", b"F", *_JOBLIB_KEYS, *_ARROW_OFFSETS, *_ARROW_NUMBERS, *_NAMES])
 _LONGEST_TUPLE = 16
 _MOST_REMEMBERED = 1 << 18
+_MOST_KEYS = 1 << 12
 _STRINGS_AT_ONCE = 1 << 16
 
 
@@ -68,8 +74,10 @@ class _Made:
 @dataclass
 class ArrayFinder:
     source: Source
-    tensors: dict[bytes, str] = field(default_factory=dict)
-    """The keys of PyTorch's storages of whole numbers, with their types."""
+    storages: dict[bytes, Storage] = field(default_factory=dict)
+    """PyTorch's, which lie outside the pickle, by their keys."""
+    lone_storages: list[tuple[Storage, Stored]] = field(default_factory=list)
+    """Those that lie inside it."""
     _stack: list[Any] = field(default_factory=list)
     _marks: list[int] = field(default_factory=list)
     _memo: dict[int, Any] = field(default_factory=dict)
@@ -90,6 +98,8 @@ class ArrayFinder:
             stack[max(first, 0) :] = [self._made(name, taken)] * pushed
             if name == "REDUCE" and taken[0] in (b"_frombuffer", b"scalar", b"_restore_array"):
                 return self._of_call(*taken)
+            if name.startswith("SETITEM") and (self.storages or self.lone_storages):
+                _name_tensors(taken[1:])
             if name == "BUILD":
                 return _of_state(*taken)
         return ()
@@ -99,7 +109,8 @@ class ArrayFinder:
         top = self._stack[-1] if self._stack else None
         if top is not None and len(self._memo) < _MOST_REMEMBERED:
             word = _word(top)
-            if isinstance(top, _Made) or word in _WORDS or _TYPE_CODE.fullmatch(word):
+            is_key = word and len(self._memo) < _MOST_KEYS
+            if is_key or isinstance(top, _Made) or word in _WORDS or _TYPE_CODE.fullmatch(word):
                 self._memo[index] = top
 
     def _pushed(self, name: str, start: int, end: int, data: bytes | None) -> Any:
@@ -117,6 +128,9 @@ class ArrayFinder:
         if name.startswith("TUPLE"):
             return taken[:_LONGEST_TUPLE]
         match name, taken:
+            case "REDUCE", [b"_load_from_bytes", [Stored() as stored]]:
+                self.lone_storages.append((storage := Storage("", 0), stored))
+                return storage
             case (("REDUCE" | "NEWOBJ"), [maker, arguments]):
                 return _result(maker, arguments)
             case (("APPEND" | "APPENDS" | "SETITEM" | "SETITEMS"), [list() as held, *items]):
@@ -126,8 +140,8 @@ class ArrayFinder:
                 return made
             case "STACK_GLOBAL", [_, attribute]:
                 return _word(attribute)
-            case "BINPERSID", [[_, bytes() as kind, key, *_]] if kind in _TORCH_INTEGERS:
-                self.tensors[_word(key)] = _TORCH_INTEGERS[kind]
+            case "BINPERSID", [[_, bytes() as kind, key, _, int(count), *_]] if kind in TYPES and count >= 0:
+                return self.storages.setdefault(_word(key), Storage(TYPES[kind], count))
         return None
 
     def _of_call(self, maker: Any, arguments: Any) -> Iterator[Found | bytes]:
@@ -179,9 +193,31 @@ def _result(maker: Any, arguments: Any) -> Any:
     first = arguments[0] if isinstance(arguments, list) and arguments else None
     if not isinstance(maker, bytes) or maker not in _NAMES:
         return None
-    if maker in (b"encode", b"bytearray", b"py_buffer"):
+    if maker in (b"encode", b"bytearray", b"py_buffer", *_TENSOR_WRAPPERS):
         return first
+    if maker in _SUBCLASS_MAKERS and first in _TENSOR_MAKERS and len(arguments) > 2:
+        return _tensor(first, arguments[2])
+    if maker in _TENSOR_MAKERS:
+        return _tensor(maker, arguments)
     return _Made(maker, _word(first))
+
+
+def _tensor(maker: bytes, arguments: Any) -> Tensor | None:
+    match arguments:
+        case [Storage() as storage, offset, list(shape), list(strides), *rest] if len(shape) == len(strides):
+            # The newer types are named apart, and their storage is plain bytes.
+            code = TYPES.get(_word(rest[2])) if maker.endswith(b"v3") and len(rest) > 2 else storage.code
+            if code is not None and all(isinstance(count, int) and count >= 0 for count in (offset, *shape, *strides)):
+                storage.tensors.append(Tensor(code, tuple(shape), tuple(strides), offset))
+                return storage.tensors[-1]
+    return None
+
+
+def _name_tensors(items: list[Any]) -> None:
+    for key, value in zip(items[::2], items[1::2], strict=False):
+        for tensor in value if isinstance(value, list) else [value]:
+            if isinstance(tensor, Tensor):
+                tensor.name = tensor.name or shown(_word(key))
 
 
 def _of_state(made: Any, state: Any) -> Iterator[Found]:

@@ -111,7 +111,7 @@ _TABLE = (
            rb"MATLAB.{118}(?:\0\x01IM|\x01\0MI)|MATLAB [57]\.\d MAT-file"),
     Reader("sqlite", "SQLite", "sqlite.read_sqlite", "schema, cells, files in cells, deleted rows",
            rb"SQLite format 3\0", suffixes="sqlite sqlite3"),
-    Reader("safetensors", "safetensors", "arrays.read_safetensors", "metadata, tensor names",
+    Reader("safetensors", "safetensors", "tensors.read_safetensors", "metadata, tensor names, whole numbers, pictures",
            rb'....\0{4}\{\s*["}]', suffixes="safetensors"),
     Reader("pyc", "Compiled Python", "pyc.read_pyc", "source path, names, constants",
            rb".[\x0c-\x0f]\r\n(?:[\0-\x03]\0\0\0.{8}|.{8})[\xe3c]", suffixes="pyc"),

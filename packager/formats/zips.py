@@ -12,7 +12,7 @@ from packager.formats.binary import trailing
 from packager.formats.compressed import Expansion
 from packager.formats.pieces import Unread
 from packager.formats.registry import reader_function
-from packager.formats.source import HEAD_BYTES, Nested, Output, Source, unread
+from packager.formats.source import HEAD_BYTES, Nested, Output, Read, Source, unread
 from packager.formats.text import field
 
 _LOCAL_HEADER = struct.Struct("<4s2xHH8xI4xHH")
@@ -66,25 +66,21 @@ def _cover_directory(source: Source, archive: zipfile.ZipFile) -> int:
 
 
 class _Tensors:
-    """PyTorch writes `data.pkl` first, and only that says which of the bare members after it hold whole numbers."""
+    """PyTorch writes `data.pkl` first, and only that says what the bare members after it hold."""
 
     def __init__(self) -> None:
-        self._types: dict[str, str] = {}
+        self._readers: dict[str, Read] = {}
 
     def part(self, name: str, content: Iterable[bytes]) -> Nested:
-        if name.endswith("/data.pkl"):
-            return Nested(content, name, read=self._read_pickle, stands_alone=True)
-        if name in self._types:
-            from packager.formats.arrays import read_integers
-
-            return Nested(content, name, read=partial(read_integers, self._types[name]), stands_alone=True)
-        return Nested(content, name)
+        read = self._read_pickle if name.endswith("/data.pkl") else self._readers.get(name)
+        return Nested(content, name, read=read, stands_alone=True)
 
     def _read_pickle(self, source: Source) -> Output:
-        from packager.formats.pickle import integer_tensors
+        from packager.formats.pickle import torch_storages
+        from packager.formats.tensors import read_member
 
         folder = source.name.removesuffix(".pkl")
-        self._types |= {f"{folder}/{key}": dtype for key, dtype in integer_tensors(source).items()}
+        self._readers |= {f"{folder}/{key}": partial(read_member, held) for key, held in torch_storages(source).items()}
         return reader_function(source.reader)(source)
 
 
