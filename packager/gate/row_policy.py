@@ -10,9 +10,10 @@ from packager.plan.types import PlannedFile, RuleRef
 from packager.registry.assets import ColumnRule, RowRule
 from packager.registry.project import Project
 from packager.stage.conditions import MATCH, MISSING
-from packager.stage.row_filter import removed_columns, tests_of
+from packager.stage.row_filter import tests_of
 from packager.stage.rule_diagnostics import encoding_doubts
 from packager.stage.scan import FilterResult
+from packager.stage.unreached import unreached_findings
 from packager.stage.value_lists import locate
 
 
@@ -36,6 +37,9 @@ def absent_lists(project: Project, entries: Sequence[PlannedFile], *, without_da
             if test.in_file and locate(project, test.in_file) is None:
                 message = f"`{test.in_file}` is not on this machine, so no row was checked against it."
                 yield places.fault("coverage.value_list", (*key, "in_file"), message, severity=severity)
+            elif test.in_withheld and key not in project.followed.values:
+                message = f"No row was checked against the withheld ones. {project.followed.failures.get(key, '')}"
+                yield places.fault("coverage.value_list", (*key, "in_withheld"), message.strip(), severity=severity)
 
 
 def leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
@@ -47,13 +51,17 @@ def leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
         if marks.count:
             assets = (f"`{asset.id}`" for n, asset in enumerate(project.assets) if tally.by_asset[n, verdict])
             message = f"The table holds {counted(marks.count, 'row')} that {' or '.join(assets)} withholds{cause}."
-            yield finding(
-                "policy.restricted_row", entry.path, message, location=f"row {marks.first}", count=marks.count
-            )
-    for number, asset in enumerate(project.assets):
-        for name in removed_columns(project, entry, number):
-            if name in tally.columns:
-                message = f"The table holds the column `{name}`, which `{asset.id}` removes."
-                yield finding("policy.restricted_column", entry.path, message, location=f"column {name}")
+            yield finding("policy.restricted_row", entry.path, message, location=marks.location, count=marks.count)
+    for ref in entry.column_rules:
+        asset = project.assets[ref.asset]
+        for name in (rule := asset.columns[ref.index]).names:
+            message, location = f"The table holds the column `{name}`, which `{asset.id}` removes", f"column {name}"
+            if tally.has(rule.records, name):
+                yield finding("policy.restricted_column", entry.path, f"{message}.", location=location)
+            elif holder := tally.in_text.get(name):
+                message += f", inside the text of `{holder}`."
+                remedy = f"Remove all of `{holder}`, or save the table as JSON Lines with `{holder}` as an object."
+                yield finding("policy.restricted_column", entry.path, message, location=location, remedy=remedy)
+    yield from unreached_findings(project, result)
     yield from (finding("policy.parquet_remnant", entry.path, message) for message in tally.remnants)
     yield from encoding_doubts(project, result, finished=True)

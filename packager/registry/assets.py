@@ -12,9 +12,8 @@ from packager.core.patterns import pattern_problem
 from packager.core.records import Line, Record, Slug, Url, about
 from packager.findings import Finding, did_you_mean
 from packager.registry.places import Key, Places
-from packager.registry.where import Where, where_faults
+from packager.registry.where import Files, Records, Where, table_faults, where_faults
 
-Files = Annotated[tuple[Line, ...], Meta(min_length=1), about("Patterns of the tables, in gitignore syntax.")]
 MayBeEmpty = Annotated[bool, about("Matching nothing is no error.")]
 
 
@@ -22,12 +21,17 @@ class RowRule(Record, frozen=True):
     files: Files
     where: Annotated[Where, about("The rows to withhold.")]
     may_be_empty: MayBeEmpty = False
+    records: Records = ()
+    file_columns: Annotated[
+        tuple[Line, ...], about("Columns that name files. Those that withheld rows name are withheld too.")
+    ] = ()
 
 
 class ColumnRule(Record, frozen=True):
     files: Files
     names: Annotated[tuple[Line, ...], Meta(min_length=1), about("The columns to remove; dotted for nested values.")]
     may_be_empty: MayBeEmpty = False
+    records: Records = ()
 
 
 class TableDigest(Record, frozen=True):
@@ -133,12 +137,15 @@ def _public_faults(asset: Asset, own: Sequence[Source], places: Places, key: Key
 
 
 def _rule_faults(asset: Asset, places: Places, key: Key) -> Iterator[Finding]:
-    patterns: list[tuple[Key, str]] = [(("paths", number), pattern) for number, pattern in enumerate(asset.paths)]
-    for at, rule in asset.rules():
-        patterns += [((*at, "files", number), pattern) for number, pattern in enumerate(rule.files)]
-    for place, pattern in patterns:
+    for number, pattern in enumerate(asset.paths):
         if problem := pattern_problem(pattern):
-            yield places.fault("registry.pattern", (*key, *place), problem)
+            yield places.fault("registry.pattern", (*key, "paths", number), problem)
+    for at, rule in asset.rules():
+        yield from table_faults(rule.files, rule.records, places, (*key, *at))
+        for number, name in enumerate(rule.names if isinstance(rule, ColumnRule) else ()):
+            if name.strip().lower() in ("$key", "$value"):
+                message, remedy = f"A row cannot stand without its `{name}`.", "Withhold the rows, or the file."
+                yield places.fault("registry.value", (*key, *at, "names", number), message, remedy=remedy)
     for index, row_rule in enumerate(asset.rows):
         yield from where_faults(row_rule.where, places, (*key, "rows", index, "where"))
     if not (asset.paths or asset.reference or asset.rows or asset.columns or asset.may_be_empty):

@@ -11,6 +11,7 @@ from packager.findings import Finding
 from packager.registry.assets import Asset, RestrictedAssets
 from packager.registry.branches import Branches
 from packager.registry.contract import Contract
+from packager.registry.followed import Followed
 from packager.registry.identity import Identity
 from packager.registry.places import Places
 from packager.registry.policy import Policy
@@ -36,6 +37,7 @@ class Project:
     """Drafts and warnings. They do not stop the work, so that one run shows the gate's findings too."""
     source_paths: Mapping[str, str] = field(default_factory=dict)
     """For each file that ships under a new name, its path in the source."""
+    followed: Followed = field(default_factory=Followed)
     scratch: Path | None = None
     """Holds the private folder where the project cannot."""
 

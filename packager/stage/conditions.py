@@ -103,7 +103,7 @@ class Test:
 
 
 class Listed(Test):
-    """`in`, `not_in` and `in_file`."""
+    """`in`, `not_in`, `in_file` and `in_withheld`."""
 
     def __init__(self, where: Where, key: Key, keys: frozenset[str]) -> None:
         super().__init__(where, key)
@@ -129,7 +129,7 @@ class Listed(Test):
         if key not in self.keys:
             return False
         # Of a long list, only that it matched is needed, and the numbers that `near` may ask about.
-        if not self.where.in_file or not notes.matched or key.isdigit():
+        if self.where.is_in or self.negated or not notes.matched or key.isdigit():
             notes.matched.add(key)
         return True
 
@@ -192,14 +192,14 @@ Condition = Test | Combined
 
 
 def condition(where: Where, key: Key, listed: Callable[[Where, Key], frozenset[str]]) -> Condition:
-    """`listed` gives the keys of the values in a test's `in_file`."""
+    """`listed` gives the keys of the values under a test's `in_file` or `in_withheld`."""
     for name, pick, parts in (("all", min, where.all), ("any", max, where.any)):
         if parts:
             return Combined(pick, [condition(part, (*key, name, index), listed) for index, part in enumerate(parts)])
     if where.matches:
         return Matching(where, key)
-    keys = listed(where, key) if where.in_file else frozenset(map(value_key, where.is_in or where.not_in)) - {""}
-    return Listed(where, key, keys)
+    written = where.is_in or where.not_in
+    return Listed(where, key, frozenset(map(value_key, written)) - {""} if written else listed(where, key))
 
 
 def tests_in(where: Where, key: Key) -> Iterator[tuple[Where, Key]]:

@@ -1,12 +1,16 @@
 """Applies a project's row and column rules to one table, and keeps count."""
 
+import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from functools import lru_cache
 
+from packager.core.selectors import EVERYWHERE, written
 from packager.findings import Finding
 from packager.plan.types import PlannedFile, RuleRef
+from packager.registry.assets import ColumnRule, RowRule
 from packager.registry.places import Key
 from packager.registry.project import Project
 from packager.registry.where import Where
@@ -22,9 +26,12 @@ from packager.stage.conditions import (
     evaluate,
     tests_in,
 )
+from packager.stage.records import needs_records
+from packager.stage.tally import Tally as Tally
 from packager.stage.value_lists import listed_keys, locate
-from packager.tables import Block, Table, TableError, open_table
-from packager.tables.columns import covers
+from packager.tables import Block, Outline, Table, TableError, open_table
+from packager.tables.base import NeedsRecords, Removed, removed_from
+from packager.tables.columns import covers, leaves
 from packager.tables.scan import Consumer
 
 _KEEP_MARKS = bytes(verdict == KEEP for verdict in range(256))
@@ -56,61 +63,50 @@ def tested_columns(project: Project, entry: PlannedFile) -> list[str]:
     return list(dict.fromkeys(test.column for ref in entry.row_rules for test, _ in tests_of(project, ref)))
 
 
-def removed_columns(project: Project, entry: PlannedFile, asset: int | None = None) -> list[str]:
-    rules = (project.assets[ref.asset].columns[ref.index] for ref in entry.column_rules if asset in (None, ref.asset))
-    return list(dict.fromkeys(name for rule in rules for name in rule.names))
+def rules_of(project: Project, entry: PlannedFile) -> list[RowRule | ColumnRule]:
+    return [
+        *(project.assets[ref.asset].rows[ref.index] for ref in entry.row_rules),
+        *(project.assets[ref.asset].columns[ref.index] for ref in entry.column_rules),
+    ]
 
 
-def removing_assets(project: Project, entry: PlannedFile, column: str) -> tuple[int, ...]:
-    """The assets whose rules remove this column from this table, or a column that holds it."""
-    assets = sorted({ref.asset for ref in entry.column_rules})
-    return tuple(a for a in assets if any(covers(name, column) for name in removed_columns(project, entry, a)))
+def columns_of(rule: RowRule | ColumnRule) -> Sequence[str]:
+    """All that it names."""
+    if isinstance(rule, ColumnRule):
+        return rule.names
+    return [*(test.column for test, _ in tests_in(rule.where, ())), *rule.file_columns]
 
 
-@dataclass
-class Marks:
-    """How many rows something happened to, and the number of the first."""
-
-    count: int = 0
-    first: int = 0
-
-    def add(self, count: int, first: int) -> None:
-        if count and not self.count:
-            self.first = first
-        self.count += count
+def paths_of(records: Sequence[str]) -> Sequence[str]:
+    return records or (EVERYWHERE,)
 
 
-@dataclass
-class Tally:
-    """The counts of a table, or of one span of it."""
+def reaches(records: Sequence[str], block: Block) -> bool:
+    return block.records is None or not block.records.isdisjoint(paths_of(records))
 
-    rows: int = 0
-    matched: Marks = field(default_factory=Marks)
-    missing: Marks = field(default_factory=Marks)
-    short: Marks = field(default_factory=Marks)
-    """Kept rows with too few cells."""
-    by_asset: Counter[tuple[int, int]] = field(default_factory=Counter)
-    """By asset and verdict."""
-    by_rule: Counter[RuleRef] = field(default_factory=Counter)
-    notes: defaultdict[Key, Notes] = field(default_factory=lambda: defaultdict(Notes))
-    columns: set[str] = field(default_factory=set)
-    """Those of the rules' columns that the table has."""
-    remnants: list[str] = field(default_factory=list)
 
-    @property
-    def withheld(self) -> int:
-        return self.matched.count + self.missing.count
+def removed_columns(project: Project, entry: PlannedFile, asset: int | None = None) -> Removed:
+    rules = [project.assets[ref.asset].columns[ref.index] for ref in entry.column_rules if asset in (None, ref.asset)]
+    removed = Removed(dict.fromkeys(name for rule in rules for name in rule.names))
+    removed.by_records = {
+        path: [name for rule in rules if path in paths_of(rule.records) for name in rule.names]
+        for own in rules
+        for path in paths_of(own.records)
+    }
+    return removed
 
-    def add(self, later: "Tally") -> None:
-        for own, other in ((self.matched, later.matched), (self.missing, later.missing), (self.short, later.short)):
-            own.add(other.count, self.rows + other.first)
-        self.rows += later.rows
-        self.by_asset += later.by_asset
-        self.by_rule += later.by_rule
-        self.columns |= later.columns
-        self.remnants += later.remnants
-        for key, notes in later.notes.items():
-            self.notes[key].add(notes)
+
+def removing_assets(
+    project: Project, entry: PlannedFile, column: str, records: frozenset[str] | None = None
+) -> tuple[int, ...]:
+    """The assets whose rules remove this column, or one that holds it, from the table or its rows at `records`."""
+    removed = {a: removed_columns(project, entry, a) for a in sorted({ref.asset for ref in entry.column_rules})}
+    return tuple(a for a, names in removed.items() if any(covers(n, column) for n in removed_from(names, records)))
+
+
+@lru_cache(maxsize=8)
+def _unpacked(values: bytes) -> frozenset[str]:
+    return frozenset(json.loads(values))
 
 
 class CompiledRules:
@@ -133,66 +129,128 @@ class CompiledRules:
         return self._conditions[ref]
 
     def _listed(self, where: Where, key: Key) -> frozenset[str]:
-        if self.finished and locate(self.project, where.in_file) is None:
+        places, followed = self.project.places["restricted_assets"], self.project.followed
+        if where.in_withheld and key in followed.values:
+            return _unpacked(followed.values[key])
+        if self.finished and (where.in_withheld or locate(self.project, where.in_file) is None):
             return frozenset()
+        if where.in_withheld:
+            message = followed.failures.get(key, "The withheld rows were not read.")
+            raise RuleError(places.fault("policy.linked_rows", (*key, "in_withheld"), message))
         try:
             return listed_keys(self.project, where.in_file, where.column)
         except (TableError, OSError) as fault:
             cause = f"{fault.strerror}." if isinstance(fault, OSError) else str(fault)
             message = f"`{where.in_file}` cannot serve as a list of values. {cause}"
-            places = self.project.places["restricted_assets"]
             raise RuleError(places.fault("policy.value_list", (*key, "in_file"), message)) from None
 
-    def open(self, entry: PlannedFile, columns: Sequence[str] = ()) -> AbstractContextManager[Table]:
-        project = self.project
-        named = [*tested_columns(project, entry), *removed_columns(project, entry)]
-        return open_table(
-            entry.source,
-            entry.path,
-            encoding=project.encoding_of(entry.path),
-            limits=project.policy.limits,
-            expected=named or columns,
-            one_row=self.finished and bool(named),
-        )
+    def open(
+        self, entry: PlannedFile, columns: Sequence[str] = (), records: Sequence[str] = ()
+    ) -> AbstractContextManager[Table]:
+        """`records` are paths to read beside those of the table's rules."""
+        project, rules = self.project, rules_of(self.project, entry)
+        named = list(dict.fromkeys(column for rule in rules for column in columns_of(rule)))
+        paths = dict.fromkeys((*(path for rule in rules for path in paths_of(rule.records)), *records))
+        try:
+            return open_table(
+                entry.source,
+                entry.path,
+                encoding=project.encoding_of(entry.path),
+                limits=project.policy.limits,
+                expected=[*named, *columns] if records else named or columns,
+                one_row=self.finished and bool(named),
+                records=list(paths) if any(paths) else (),
+            )
+        except NeedsRecords:
+            if unplaced := [column for rule in rules if not rule.records for column in columns_of(rule)]:
+                raise needs_records(project, entry, unplaced) from None
+            raise
 
 
 class RowFilter(Consumer):
     """Gives its verdicts on the latest block, one byte a row, to the consumers that come after it."""
 
     def __init__(self, rules: CompiledRules, entry: PlannedFile, table: Table) -> None:
+        project = rules.project
         self._table, self._finished = table, rules.finished
         self._conditions = {ref: rules.condition(ref) for ref in entry.row_rules}
-        tested, self.removed = tested_columns(rules.project, entry), removed_columns(rules.project, entry)
-        self._unseen = [column for column in (*tested, *self.removed) if table.has(column) is None]
-        self.columns = [*tested, *self._unseen]
-        self.tally = Tally(columns={column for column in (*tested, *self.removed) if table.has(column)})
+        self._records = {ref: project.assets[ref.asset].rows[ref.index].records for ref in entry.row_rules}
+        self._tested, self.removed = tested_columns(project, entry), removed_columns(project, entry)
+        own = rules_of(project, entry)
+        self._paths = {path for rule in own for path in paths_of(rule.records)}
+        named = [(path, column) for rule in own for path in paths_of(rule.records) for column in columns_of(rule)]
+        known = {pair: None if pair[0] and table.parts else table.has(pair[1]) for pair in named}
+        self._unseen = [pair for pair, has in known.items() if has is None]
+        self._holders = _holders(self.removed) if rules.finished else []
+        self.columns = [*self._tested, *(name for _, name in self._unseen), *(pair[1] for pair in self._holders)]
+        self.tally = Tally(found={pair for pair, has in known.items() if has})
         self.verdicts = b""
         self.by_asset: dict[int, bytes] = {}
+        self._judged: dict[int, dict[int, bytes]] = {}
+        """By the `id` of the latest block, and of those that its rows lie in."""
+        self._rows_of_part: Counter[str] = Counter()
+        self._has_paths = False
 
     @property
     def kept(self) -> bytes:
         return self.verdicts.translate(_KEEP_MARKS)
 
     def take(self, block: Block, first: int) -> None:
-        self.tally.columns.update(column for column in self._unseen if block.has(column))
-        self._unseen = [column for column in self._unseen if column not in self.tally.columns]
+        self._note_columns(block)
         by_rule = self._by_rule(block, self.tally.notes)
-        self.by_asset = {
-            asset: combine(max, [found for ref, found in by_rule.items() if ref.asset == asset], block.count)
-            for asset in sorted({ref.asset for ref in by_rule})
+        parts = [(ref.asset, found) for ref, found in by_rule.items()]
+        if block.within:
+            # A row goes with the row that holds it.
+            outer, holders = block.within
+            parts += ((asset, bytes(map(own.__getitem__, holders))) for asset, own in self._judged[id(outer)].items())
+        else:
+            self._judged.clear()
+        self._judged[id(block)] = self.by_asset = {
+            asset: combine(max, [found for own, found in parts if own == asset], block.count)
+            for asset in sorted({asset for asset, _ in parts})
         }
         self.verdicts = combine(max, list(self.by_asset.values()), block.count)
+        if self._conditions and not parts and block.count:
+            self._note_untested(block)
         self._require_nothing_swallowed(block)
         self._count(block, by_rule)
+
+    def finish(self) -> None:
+        """After the last block."""
+        if not self._has_paths:
+            self.tally.reached |= self._paths
+        self.tally.unreached |= self._table.unreached
+        if self.tally.unreached:
+            self.tally.ruled_columns = self._table.columns
+
+    def _note_columns(self, block: Block) -> None:
+        self._has_paths |= block.records is not None
+        self.tally.reached |= block.records or set()
+        self.tally.found.update(pair for pair in self._unseen if reaches(pair[:1], block) and block.has(pair[1]))
+        self._unseen = [pair for pair in self._unseen if pair not in self.tally.found]
+        for name, holder, key in self._holders:
+            if name in removed_from(self.removed, block.records):
+                texts = (leaf for leaf in leaves(block.values(holder)) if isinstance(leaf, str))
+                self.tally.in_text |= {name: holder} if any(map(key.search, texts)) else {}
+
+    def _note_untested(self, block: Block) -> None:
+        """Rows that only a column rule reaches are not reached for the row rules."""
+        if block.records and (columns := tuple(column for column in self._tested if block.has(column))):
+            path = min(block.records)
+            if block.ways and not block.within:
+                path = written(None if isinstance(step, int) else step for step in block.ways[0][:-1])
+            before = self.tally.unreached.get(path, Outline(0, ()))
+            self.tally.unreached[path] = Outline(before.rows + block.count, (*columns, *block.rows()[0]))
 
     def _by_rule(self, block: Block, notes: defaultdict[Key, Notes]) -> dict[RuleRef, bytes]:
         def verdicts(test: Test, block: Block) -> bytes:
             column = test.where.column
             found = test.verdicts(block.values(column), self._table.dialect.delimiter, notes[test.key])
-            gone = self._finished and any(covers(name, column) for name in self.removed)
+            gone = self._finished and any(covers(name, column) for name in removed_from(self.removed, block.records))
             return found.replace(bytes([MISSING]), bytes([KEEP])) if gone else found
 
-        return {ref: evaluate(node, block, verdicts) for ref, node in self._conditions.items()}
+        own = (ref for ref in self._conditions if reaches(self._records[ref], block))
+        return {ref: evaluate(self._conditions[ref], block, verdicts) for ref in own}
 
     def _require_nothing_swallowed(self, block: Block) -> None:
         if (self._conditions or self.removed) and (swallowed := block.swallowed()):
@@ -206,13 +264,24 @@ class RowFilter(Consumer):
                     raise TableError(message, f"line {line}", "policy.swallowed_row")
 
     def _count(self, block: Block, by_rule: dict[RuleRef, bytes]) -> None:
-        tally, verdicts = self.tally, self.verdicts
+        tally, verdicts, before = self.tally, self.verdicts, self._rows_of_part[block.part]
         for marks, verdict in ((tally.matched, MATCH), (tally.missing, MISSING)):
-            marks.add(verdicts.count(verdict), tally.rows + verdicts.find(verdict) + 1)
+            marks.add(verdicts.count(verdict), before + verdicts.find(verdict) + 1, block.part)
             for asset, own in self.by_asset.items():
                 tally.by_asset[asset, verdict] += own.count(verdict)
         if short := [row for row in block.short if verdicts[row] == KEEP]:
-            tally.short.add(len(short), tally.rows + short[0] + 1)
+            tally.short.add(len(short), before + short[0] + 1, block.part)
         for ref, own in by_rule.items():
             tally.by_rule[ref] += len(own) - own.count(KEEP)
         tally.rows += block.count
+        self._rows_of_part[block.part] += block.count
+
+
+def _holders(removed: Sequence[str]) -> list[tuple[str, str, re.Pattern[str]]]:
+    """Each nested name with its outermost column, and how its last key looks in JSON or Python that is held as text."""
+    return [
+        (name, ".".join(parts[:end]), re.compile(rf"""[{{,]\s*\\*["']{re.escape(parts[-1])}\\*["']\s*:""", re.I))
+        for name in removed
+        for parts in [[part.strip() for part in name.split(".")]]
+        for end in range(1, len(parts))
+    ]

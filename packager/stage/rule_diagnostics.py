@@ -1,5 +1,6 @@
 """Turns the counts of all tables into statistics and findings. A rule that matches nothing is a mistake."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -12,11 +13,21 @@ from packager.registry.project import Project
 from packager.registry.where import Where
 from packager.stage.conditions import MATCH, MISSING
 from packager.stage.filter_stats import AssetShare, TableStats
-from packager.stage.row_filter import CompiledRules, removed_columns, tested_columns, tests_of, where_key
+from packager.stage.records import other_records, quoted, records_advice
+from packager.stage.row_filter import (
+    CompiledRules,
+    columns_of,
+    paths_of,
+    reaches,
+    removed_columns,
+    tested_columns,
+    tests_of,
+    where_key,
+)
 from packager.stage.scan import FilterResult
 from packager.stage.value_lists import locate
 from packager.tables import TableError
-from packager.tables.columns import fits_windows_1252, is_undecoded, shown
+from packager.tables.columns import dotted_names, fits_windows_1252, is_undecoded, shown
 from packager.tables.values import texts_of, value_key
 
 _SAMPLE_ROWS = 50_000
@@ -46,6 +57,7 @@ def rule_findings(rules: CompiledRules, plan: Plan, results: Sequence[FilterResu
             found += _absent_columns(rules, result)
             for check in (encoding_doubts, _near_values, _notices) if result.entry.ships else ():
                 found += check(rules.project, result)
+    found += _unreaching(rules.project, results)
     failed = {item.path for item in found if item.severity is Severity.ERROR}
     for number, asset in enumerate(rules.project.assets):
         for index in range(len(asset.rows)):
@@ -74,18 +86,23 @@ def _place(project: Project, key: Key) -> str:
 
 def _absent_columns(rules: CompiledRules, result: FilterResult) -> Iterator[Finding]:
     project, entry = rules.project, result.entry
-    wanted = [(test.column, (*key, "column"), "tests") for test, key in _tests(project, entry)]
+    wanted: list[tuple[str, Key, str, Sequence[str]]] = []
+    for ref in entry.row_rules:
+        row_rule, at = project.assets[ref.asset].rows[ref.index], where_key(ref)[:-1]
+        wanted += [(test.column, (*key, "column"), "tests", row_rule.records) for test, key in tests_of(project, ref)]
+        for index, name in enumerate(row_rule.file_columns):
+            wanted.append((name, (*at, "file_columns", index), "takes files from", row_rule.records))
     for ref in entry.column_rules if entry.ships else ():
         asset = project.assets[ref.asset]
         if not (asset.may_be_empty or (rule := asset.columns[ref.index]).may_be_empty):
             names_key = ("assets", ref.asset, "columns", ref.index, "names")
-            wanted += [(name, (*names_key, index), "removes") for index, name in enumerate(rule.names)]
-    absent = [item for item in wanted if item[0] not in result.tally.columns]
-    names: list[str] = []
-    if absent:
-        with suppress(TableError, OSError), rules.open(entry) as table:
-            names = table.column_paths()
-    for column, key, verb in absent if names or result.tally.rows else ():
+            wanted += [(name, (*names_key, index), "removes", rule.records) for index, name in enumerate(rule.names)]
+    for column, key, verb, records in wanted:
+        if result.tally.has(records, column) or result.tally.reached.isdisjoint(paths_of(records)):
+            continue
+        names = _column_names(rules, entry, records)
+        if not names and (records or not result.tally.rows):
+            continue
         message = f"The table has no column `{column}`, which the rule at {_place(project, key)} {verb}."
         severity = None if entry.ships else Severity.WARNING
         if not column.isascii() and any(map(is_undecoded, names)):
@@ -93,7 +110,38 @@ def _absent_columns(rules: CompiledRules, result: FilterResult) -> Iterator[Find
             yield finding("policy.table_encoding", entry.path, message, severity=severity)
         else:
             message += _suggestion(column, names, "Its columns are")
-            yield finding("policy.unmatched_column", entry.path, message, severity=severity)
+            elsewhere = other_records(project, entry, records, column)
+            yield finding("policy.unmatched_column", entry.path, message + elsewhere, severity=severity)
+
+
+def _column_names(rules: CompiledRules, entry: PlannedFile, records: Sequence[str]) -> list[str]:
+    with suppress(TableError, OSError), rules.open(entry) as table:
+        if not records:
+            return table.column_paths()
+        rows = (row for block in table.blocks() if reaches(records, block) for row in block.rows())
+        return list(dict.fromkeys(dotted_names(list(islice(rows, _SAMPLE_VALUES)))))
+    return []
+
+
+def _unreaching(project: Project, results: Sequence[FilterResult]) -> Iterator[Finding]:
+    """Each of a rule's files has rows at one of its paths, and each path leads to rows in one of its files."""
+    places = project.places["restricted_assets"]
+    for number, asset in enumerate(project.assets):
+        for (kind, index), rule in asset.rules():
+            if not rule.records or asset.may_be_empty or rule.may_be_empty:
+                continue
+            ref, key = RuleRef(number, int(index)), ("assets", number, kind, index, "records")
+            own = [o for o in results if ref in (o.entry.row_rules if kind == "rows" else o.entry.column_rules)]
+            missed = [o.entry for o in own if not o.fault and o.tally.reached.isdisjoint(rule.records)]
+            for entry in (entry for entry in missed if entry.action is not Action.WITHHOLD):
+                message = f"The rule at {_place(project, key)} finds no rows at {quoted(rule.records, 'or')}."
+                advice = records_advice(project, entry, columns_of(rule))
+                yield finding("policy.unmatched_records", entry.path, message, remedy=advice)
+            for position, path in enumerate(rule.records if own and not missed else ()):
+                if not any(o.fault or path in o.tally.reached for o in own):
+                    message = f"None of the rule's files has rows at `{path}`."
+                    advice = records_advice(project, own[0].entry, columns_of(rule))
+                    yield places.fault("policy.unmatched_records", (*key, position), message, remedy=advice)
 
 
 def _suggestion(word: str, choices: Sequence[str], lead: str) -> str:
@@ -138,10 +186,10 @@ def _notices(project: Project, result: FilterResult) -> Iterator[Finding]:
     if missing := tally.missing.count:
         columns = " or ".join(f"`{column}`" for column in sorted(tested))
         message = f"{counted(missing, 'row')} withheld for a missing value of {columns}."
-        yield finding("policy.missing_value", path, message, location=f"row {tally.missing.first}", count=missing)
+        yield finding("policy.missing_value", path, message, location=tally.missing.location, count=missing)
     if short := tally.short.count:
         message = f"{counted(short, 'row')} kept with fewer cells than the header."
-        yield finding("policy.short_row", path, message, location=f"row {tally.short.first}", count=short)
+        yield finding("policy.short_row", path, message, location=tally.short.location, count=short)
     if tally.rows and tally.withheld == tally.rows:
         yield finding("policy.no_rows_left", path, f"{counted(tally.rows, 'row')} withheld, and none is left.")
 
@@ -164,7 +212,8 @@ def _unmatched(rules: CompiledRules, ref: RuleRef, results: Sequence[FilterResul
     if not results:
         message = "None of the rule's files is a table that can be read."
         return [places.fault("policy.unfilterable_format", (*where_key(ref)[:-1], "files"), message)]
-    found = [item for test, key in tests_of(rules.project, ref) for item in _unmatched_test(rules, test, key, results)]
+    records, tests = asset.rows[ref.index].records, tests_of(rules.project, ref)
+    found = [item for test, key in tests for item in _unmatched_test(rules, test, key, records, results)]
     if all(item.severity is Severity.WARNING for item in found) and not any(o.tally.by_rule[ref] for o in results):
         total = sum(result.tally.rows for result in results)
         found.append(
@@ -175,14 +224,20 @@ def _unmatched(rules: CompiledRules, ref: RuleRef, results: Sequence[FilterResul
     return found
 
 
-def _unmatched_test(rules: CompiledRules, test: Where, key: Key, results: Sequence[FilterResult]) -> Iterator[Finding]:
+def _unmatched_test(
+    rules: CompiledRules, test: Where, key: Key, records: Sequence[str], results: Sequence[FilterResult]
+) -> Iterator[Finding]:
     places = rules.project.places["restricted_assets"]
     matched = set[str]().union(*(result.tally.notes[key].matched for result in results))
     name, listed = ("not_in", test.not_in) if test.not_in else ("in", test.is_in)
     absent = [(index, value) for index, value in enumerate(listed) if value_key(value) not in matched]
+    for result in results if matched and test.in_withheld else ():
+        if result.entry.ships and result.tally.rows and not result.tally.notes[key].matched:
+            message = f"No `{test.column}` here is that of a withheld row, so the rule at {_place(rules.project, key)}"
+            yield finding("policy.unlinked_table", result.entry.path, f"{message} takes nothing out.")
     if matched and not absent:
         return
-    seen = _sample(rules, results, test.column)
+    seen = _sample(rules, results, test.column, records)
     tables = f"`{results[0].entry.path}`" if len(results) == 1 else f"the rule's {len(results)} tables"
     # A misspelt `not_in` value withholds too much, never too little.
     severity = Severity.WARNING if test.not_in and matched else None
@@ -191,16 +246,20 @@ def _unmatched_test(rules: CompiledRules, test: Where, key: Key, results: Sequen
         yield places.fault("policy.unmatched_value", (*key, name, index), message, severity=severity)
     if not listed:
         name, what = ("in_file", f"is listed in `{test.in_file}`") if test.in_file else ("matches", "fits the pattern")
+        if test.in_withheld:
+            examples = _suggestion("", json.loads(rules.project.followed.values[key])[:3], "Those have")
+            name, what = "in_withheld", f"is the `{test.in_withheld.column}` of a withheld row.{examples}".rstrip(".")
         message = f"No `{test.column}` of {tables} {what}.{_suggestion('', seen, 'It holds')}"
         yield places.fault("policy.unmatched_value", (*key, name), message)
 
 
-def _sample(rules: CompiledRules, results: Sequence[FilterResult], column: str) -> list[str]:
+def _sample(rules: CompiledRules, results: Sequence[FilterResult], column: str, records: Sequence[str]) -> list[str]:
     """Some of a column's values, to suggest in place of a misspelt one."""
     seen: dict[str, None] = {}
     for result in results[:_SAMPLE_TABLES]:
         with suppress(TableError, OSError), rules.open(result.entry) as table:
-            for value in islice((v for block in table.blocks([column]) for v in block.values(column)), _SAMPLE_ROWS):
+            blocks = (block for block in table.blocks([column]) if reaches(records, block))
+            for value in islice((value for block in blocks for value in block.values(column)), _SAMPLE_ROWS):
                 if len(seen) < _SAMPLE_VALUES:
                     seen |= dict.fromkeys(text.strip() for text in texts_of(value) if text.strip())
     return list(seen)
@@ -212,7 +271,7 @@ def _unmatched_names(project: Project, ref: RuleRef, results: Sequence[FilterRes
     rule, own = asset.columns[ref.index], [result for result in results if ref in result.entry.column_rules]
     if own and not asset.may_be_empty and not rule.may_be_empty and not any(o.entry.ships for o in own):
         for index, name in enumerate(rule.names):
-            if not any(name in result.tally.columns for result in own):
+            if not any(result.tally.has(rule.records, name) for result in own):
                 key = ("assets", ref.asset, "columns", ref.index, "names", index)
                 message = f"None of the rule's tables has a column `{name}`."
                 yield project.places["restricted_assets"].fault("policy.unmatched_column", key, message)

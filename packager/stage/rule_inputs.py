@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from packager.registry.followed import Followed
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.registry.rai import Rai
@@ -38,5 +39,6 @@ def rule_inputs(project: Project, *, repairing: bool) -> RuleInputs:
         project.restricted_assets,
         Rai(),
         identity,
+        followed=Followed(project.followed.values, project.followed.failures),
     )
     return RuleInputs(narrowed, lists)

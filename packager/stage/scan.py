@@ -12,8 +12,9 @@ from packager.findings import Finding
 from packager.plan.types import PlannedFile
 from packager.runtime.cache.keys import Unkeyed
 from packager.runtime.workers import Workers
-from packager.stage.row_filter import CompiledRules, RowFilter, Tally
+from packager.stage.row_filter import CompiledRules, RowFilter
 from packager.stage.sources import SourceChanged, Stamp, source_finding, stamp
+from packager.stage.tally import Tally
 from packager.tables import Block, Span, Table, TableError
 from packager.tables.base import Write, unfilterable
 from packager.tables.scan import Consumer, TableScan, scan_table
@@ -89,6 +90,7 @@ class Filtering(TableScan[PlannedFile, _Part]):
                 write = stack.enter_context(table.piece_writer(piece, row_filter.removed, span))
                 consumers.append(_KeptRows(row_filter, write))
             scan_table(table, consumers, span)
+        row_filter.finish()
         if self.rules.finished and not span.start:
             row_filter.tally.remnants += table.remnants(row_filter.removed, of_rows=bool(item.row_rules))
         return _Part(row_filter.tally, piece, follower and follower.finish())

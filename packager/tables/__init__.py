@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from packager.tables.base import WHOLE, Block, Dialect, Row, Span, Table, TableError, unfilterable
+from packager.tables.base import WHOLE, Block, Dialect, Outline, Row, Span, Table, TableError, unfilterable
 from packager.tables.registry import LoadedBy, TableFormat, table_format
 from packager.tables.streams import Source
 
@@ -15,6 +15,7 @@ __all__ = [
     "Block",
     "Dialect",
     "LoadedBy",
+    "Outline",
     "Row",
     "Source",
     "Span",
@@ -23,6 +24,7 @@ __all__ = [
     "TableFormat",
     "copy_rows",
     "open_table",
+    "outline_json",
     "table_format",
 ]
 
@@ -41,6 +43,13 @@ def open_source(source: Source) -> AbstractContextManager[Table]:
 
 def open_table(file: Path, named: str | TableFormat, **options: Any) -> AbstractContextManager[Table]:
     return open_source(source_of(file, named, **options))
+
+
+def outline_json(file: Path, named: str | TableFormat, **options: Any) -> dict[str, Outline]:
+    """Where a JSON file has rows, by the path under `records` that reaches them. Raises `TableError`."""
+    from packager.tables.jsondocument import outlines_of
+
+    return outlines_of(source_of(file, named, **options))
 
 
 def copy_rows(

@@ -31,6 +31,10 @@ class TableError(Exception):
         return finding(self.rule, path, self.message, location=self.location, remedy=self.remedy)
 
 
+class NeedsRecords(TableError):
+    """The file is one JSON object, and nothing says where in it the rows lie."""
+
+
 def unfilterable() -> TableError:
     return TableError("Rows and columns cannot be removed from this format.", rule="policy.unfilterable_format")
 
@@ -103,6 +107,8 @@ class Block(ABC):
     """Where these rows lie in a file that holds several tables, such as "sheet `test`"."""
     records: frozenset[str] | None = None
     """Those of the source's `records` that reach these rows. None where every rule applies."""
+    ways: Sequence[tuple[str | int, ...]] = ()
+    """In a JSON document, the keys and indexes that lead to each row."""
     within: "tuple[Block, Sequence[int]] | None" = None
     """For rows inside other rows: the earlier block that has those, and for each row the index of its holder."""
 

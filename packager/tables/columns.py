@@ -1,5 +1,6 @@
 """Finds a column in a row: in any letter case, without outer spaces, and through dots into nested values."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+_OPENS_JSON = re.compile(r"\s*[\[{]")
 
 
 class Repeated(dict[str, Any]):
@@ -17,6 +19,23 @@ class Repeated(dict[str, Any]):
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         super().__init__(pairs)
         self.pairs = pairs
+
+
+def object_of(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    return value if len(value) == len(pairs) else Repeated(pairs)
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=object_of)
+"""Slower than msgspec, but it reads `NaN` and keeps both values of a repeated key."""
+
+
+def held_json(text: str) -> Any:
+    """The object or array that a string holds as JSON, or None."""
+    try:
+        return DECODER.decode(text) if _OPENS_JSON.match(text) else None
+    except (ValueError, RecursionError):
+        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +115,8 @@ def find(value: Any, wanted: str) -> list[Any]:
     """Every value under a name key. A key may itself hold dots, and a list stands for each of its items."""
     if not wanted:
         return [value]
+    if isinstance(value, str):
+        value = held_json(value)
     if isinstance(value, list):
         return [hit for item in value for hit in find(item, wanted)]
     if isinstance(value, dict):

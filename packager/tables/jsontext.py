@@ -4,23 +4,13 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
 
 from packager.tables.base import TableError, past_limit
-from packager.tables.columns import Repeated, below
+from packager.tables.columns import below, held_json, is_undecoded
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 SPACE = re.compile(r"[ \t\r\n]*")
 _KEY = re.compile(r'[ \t\r\n]*("[^"\\]*+(?:\\.[^"\\]*+)*+")[ \t\r\n]*:[ \t\r\n]*')
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    value = dict(pairs)
-    return value if len(value) == len(pairs) else Repeated(pairs)
-
-
-DECODER = json.JSONDecoder(object_pairs_hook=_object)
-"""Slower than msgspec, but it reads `NaN` and keeps both values of a repeated key."""
 _skip = json.JSONDecoder().raw_decode
 
 
@@ -71,7 +61,9 @@ def _cut(text: str, start: int, wanted: Sequence[str]) -> tuple[str, int]:
     """What is left of the value at `start`, and where that value ends."""
     opening = text[start]
     if opening not in "[{" or text[skip_space(text, start + 1)] in "]}":
-        end = _skip(text, start)[1]
+        scalar, end = _skip(text, start)
+        if opening == '"' and held_json(scalar) and (left := without(scalar, wanted)) != scalar:
+            return json.dumps(left, ensure_ascii=not is_undecoded(left)), end
         return text[start:end], end
     kept: list[str] = []
     position = start + 1

@@ -50,7 +50,7 @@ TSV = replace(CSV, name="tsv", endings=(".tsv", ".tab"), media_type="text/tab-se
 JSONL = TableFormat(
     "jsonl",
     (".jsonl", ".ndjson", ".jsonlines"),
-    "packager.tables.jsonrows:json_table",
+    "packager.tables.jsondocument:json_table",
     "application/jsonlines",
     filterable=True,
     loaded_by=LoadedBy.READ_JSON_LINES,

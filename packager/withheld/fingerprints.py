@@ -17,6 +17,7 @@ from packager.detect.restricted.store import IDENTIFIER, STRUCTURE, TEXT, TYPES,
 from packager.detect.restricted.words import BREAK, RUN, Array, Words, as_bytes
 from packager.formats.pieces import BLOCK_BYTES
 from packager.registry.assets import Asset
+from packager.tables.base import KEY
 from packager.tables.values import list_items, texts_of
 from packager.withheld.plainness import PLACEHOLDERS, too_plain
 from packager.withheld.structure import structural
@@ -45,7 +46,7 @@ def columns_of(assets: Sequence[Asset]) -> list[Column]:
     named = (
         Column(index, name)
         for index, asset in enumerate(assets)
-        for name in ("", FILE_NAMES, *asset.identifiers, *asset.texts)
+        for name in ("", FILE_NAMES, KEY, *asset.identifiers, *asset.texts)
     )
     return list(dict.fromkeys(named))
 

@@ -17,6 +17,7 @@ from packager.detect.restricted.store import TYPES, Column, Store, add_to_sieve,
 from packager.detect.restricted.words import Array, mix
 from packager.findings import Finding, finding
 from packager.registry.project import Project
+from packager.tables.base import KEY
 from packager.version import __version__
 from packager.withheld.fingerprints import FILE_NAMES, columns_of, move_onto
 from packager.withheld.passage_index import index_passages, records_of
@@ -71,8 +72,8 @@ def _among(values: Array, ordered: Array) -> Array:
 
 
 def _named_like(project: Project, column: Column) -> tuple[str, ...]:
-    """The columns in which a value is looked for: its own, or for a file's name all those of its asset."""
-    return project.assets[column.asset].identifiers if column.name == FILE_NAMES else (column.name,)
+    """The columns in which a value is looked for: its own, or for a file's name or a row's key its asset's."""
+    return project.assets[column.asset].identifiers if column.name in (FILE_NAMES, KEY) else (column.name,)
 
 
 def _shared(project: Project, store: Store, identifiers: Array) -> tuple[Array, list[Finding]]:

@@ -1,7 +1,7 @@
 """Takes the fingerprints of the rows and columns that rules take out of a table, as the row filter reads it."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
 from itertools import compress
 from pathlib import Path
@@ -20,6 +20,7 @@ from packager.stage.row_filter import CompiledRules, RowFilter, removed_columns,
 from packager.stage.rule_inputs import rule_inputs
 from packager.stage.scan import Filtering, Follower, SharedScan, held_still
 from packager.tables import WHOLE, Block, Span, Table, table_format
+from packager.tables.base import KEY, removed_from
 from packager.tables.columns import leaves
 from packager.tables.scan import scan_table
 from packager.withheld.fingerprints import move_onto
@@ -42,32 +43,46 @@ class _RuledRows(Follower):
         project = reader.project
         self._assets = sorted({ref.asset for ref in (*entry.row_rules, *entry.column_rules)} - set(entry.assets))
         identifiers = {name for asset in project.assets for name in asset.identifiers if entry.ships}
-        self._shipped = sorted(name for name in identifiers if not removing_assets(project, entry, name))
+        self._shipped = sorted(identifiers)
         declared = (name for asset in self._assets for name in reader.declared(asset))
         names = sorted({*self._shipped, *declared, *table.binary_columns})
-        self._removing = {name: removing_assets(project, entry, name) for name in names if table.has(name) is not False}
-        self.columns = [*self._removing, *table.text_columns]
+        self._names = [name for name in names if table.has(name) is not False]
+        self._removing = cache(partial(removing_assets, project, entry))
+        self.columns = [*self._names, *table.text_columns]
 
     def take(self, block: Block, first: int) -> None:
-        values = {name: block.values(name) for name in self._removing}
+        values = {name: block.values(name) for name in self._names}
         every = b"\1" * block.count
         for asset in self._assets:
             withheld = self.row_filter.by_asset.get(asset, bytes(block.count))
-            removed = removed_columns(self.reader.project, self.entry, asset)
+            removed = removed_from(removed_columns(self.reader.project, self.entry, asset), block.records)
+            if block.ways and any(withheld) and block.has(KEY):
+                self._keys(asset, block, first, withheld)
             if holds_files(block.stored_text(every if removed else withheld)):
                 cells: list[tuple[int, Any]] = list(compress(enumerate(block.rows(), first), withheld))
                 cells += (cell for name in removed for cell in enumerate(block.values(name), first))
                 self.files(asset, cells, str)
             for name in dict.fromkeys((*self.reader.declared(asset), *self.table.binary_columns)):
                 if name in values and block.has(name):
-                    marks = every if asset in self._removing[name] else withheld
+                    marks = every if asset in self._removing(name, block.records) else withheld
                     rows = list(compress(range(first, first + block.count), marks))
                     taken = list(compress(values[name], marks))
                     self.reader.values(Column(asset, name), self.entry.path, rows, taken)
                     if name in self.table.binary_columns:
                         self.files(asset, zip(rows, taken, strict=True), bytes)
         for name in filter(values.__contains__, self._shipped):
-            self.reader.writer.kept(name, list(compress(values[name], self.row_filter.kept)))
+            if not self._removing(name, block.records):
+                self.reader.writer.kept(name, list(compress(values[name], self.row_filter.kept)))
+
+    def _keys(self, asset: int, block: Block, first: int, withheld: bytes) -> None:
+        """A row's key is an identifier. An asset that declares only one may have given the key that name."""
+        declared = self.reader.project.assets[asset].identifiers
+        if len(declared) == 1:
+            self.reader.result.columns.add(Column(asset, declared[0]))
+        if KEY not in declared:
+            rows = list(compress(range(first, first + block.count), withheld))
+            keys, writer = list(compress(block.values(KEY), withheld)), self.reader.writer
+            writer.identifiers(Column(asset, KEY), writer.source(asset, self.entry.path), rows, keys)
 
     def files(self, asset: int, cells: Iterable[tuple[int, Any]], kind: type[str] | type[bytes]) -> None:
         """Files in withheld cells: as bytes, as image datasets store their pictures, or encoded in text."""

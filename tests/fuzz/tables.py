@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 from packager.tables import TableError, open_table
-from packager.tables.columns import find, leaves, members, name_key
-from packager.tables.jsontext import DECODER, without
+from packager.tables.columns import DECODER, find, leaves, members, name_key
+from packager.tables.jsontext import without
 from packager.tables.streams import decoded
 from packager.tables.values import list_items, other_spellings, value_key
 

@@ -28,6 +28,41 @@ policy.unmatched_column:
   cause: A table lacks a column that its rule tests or removes.
   example: "`column: sorce`, where the header says `source`."
   fix: Correct the name, or give this table a rule of its own.
+policy.unmatched_records:
+  severity: error
+  cause: A rule names a JSON document without saying where its rows lie, or its `records` lead to no rows.
+  example: "An `annotation.json` that is keyed by split, under a rule without `records: ['$.*']`."
+  fix: Give the rule the `records` that lead to the rows.
+coverage.unreached_rows:
+  severity: error
+  cause: A file under a rule ships rows that no `records` path reaches. It is a warning unless they look like the rule's own rows, or refer to them.
+  example: "`records: [$.images]` on a COCO file, and no rule for `$.annotations`."
+  fix: Add the path to a rule's `records`. If these rows hold nothing restricted, waive this.
+policy.linked_rows:
+  severity: error
+  cause: The values that `in_withheld` follows cannot be read, since its files or its column are absent or nothing withholds rows there.
+  example: "`in_withheld: {files: [eval/cases.csv], column: id}`, where no rule names `eval/cases.csv`."
+  fix: Name a table that a row rule filters or that `paths` withhold, and one of its columns. For a table outside the source, use `in_file`.
+policy.unlinked_table:
+  severity: warning
+  cause: An `in_withheld` test matches rows in some of its rule's tables, and none in this one.
+  example: One model's predictions spell the id `50000001`, and the cases spell it `s50000001`.
+  fix: Check that this table spells the ids as the withheld rows do.
+policy.unmatched_files:
+  severity: error
+  cause: A name under `file_columns` in a withheld row fits no file. It is a warning where other names do.
+  example: The rows say `p10/a.dcm`, and the pictures were saved as `p10_a.png`.
+  fix: If the files are in the source under other names, withhold them under `paths`. If they lie elsewhere, name their folder under `reference`.
+policy.named_file:
+  severity: warning
+  cause: A file that a withheld row names is named by a kept row too, or its name fits files in several folders. All are withheld.
+  example: Two questions about one picture, of which a rule withholds one.
+  fix: Withhold every row that names the file, or write the names with their folders.
+registry.cycle:
+  severity: error
+  cause: Through `in_withheld`, the rows that a rule withholds depend on that rule itself.
+  example: A rule for `eval/*.jsonl` that follows `eval/cases.jsonl`, which is one of its own files.
+  fix: Narrow the rule's `files` or `records`, so that the chain starts at a table that it does not filter.
 policy.unmatched_value:
   severity: error
   cause: A listed value, an `in_file` list or a `matches` pattern fits no row in any of its rule's tables.
@@ -105,6 +140,6 @@ coverage.table_limit:
   fix: If the file is sound, raise the limit under `limits` in policy.yaml.
 coverage.value_list:
   severity: error
-  cause: The file that `in_file` names is not on this machine, so the bundle's rows were not checked against it.
+  cause: The file that `in_file` or `in_withheld` names is not on this machine, so the bundle's rows were not checked against it.
   example: "`packager check` on a laptop that holds no restricted data."
   fix: Run the check where the list is, or pass `--without-data`.
