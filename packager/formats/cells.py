@@ -74,13 +74,18 @@ def wanted_as(name: str, wanted: frozenset[str]) -> str | None:
     if request := named_as(name, wanted):
         return request
     words = words_of(name.rpartition(".")[2])
-    if UNNAMED in wanted:
-        runs = ("".join(words[first:stop]) for stop in range(len(words) + 1) for first in range(max(0, stop - 4), stop))
-        if _NO_NAME.fullmatch("".join(words)) or any(len(run) > 2 and run in _by_key(wanted) for run in runs):
-            return UNNAMED
+    if UNNAMED in wanted and (_NO_NAME.fullmatch("".join(words)) or holds_name(name, wanted)):
+        return UNNAMED
     if ID_LIKE in wanted and (suggests_ids(name) or any(word == "id" or _SPLIT_WORD.fullmatch(word) for word in words)):
         return ID_LIKE
     return EVERY if EVERY in wanted else None
+
+
+def holds_name(name: str, wanted: frozenset[str]) -> bool:
+    """As `gt_study_id` and `Study ID (coded)` do. Too many names hold `id`."""
+    words = words_of(name.rpartition(".")[2])
+    runs = ("".join(words[first:stop]) for stop in range(len(words) + 1) for first in range(max(0, stop - 4), stop))
+    return any(len(run) > 2 and run in _by_key(wanted) for run in runs)
 
 
 @lru_cache(maxsize=64)
@@ -112,7 +117,7 @@ class CellPicker:
     def flush(self) -> list[Cells]:
         numbers, rows, self._numbers, self._rows = self._numbers, self._rows, [], []
         self._room = _BATCH_CELLS // max(map(len, [*rows[-1:], "?"])) + 100
-        found = []
+        found: list[Cells] = []
         if self._columns is None:
             first = [[text_of(cell).strip() for cell in row] for row in rows]
             self._columns = _named_columns(first, self.wanted)

@@ -108,6 +108,14 @@ def _is_bytes(kind: Any) -> bool:
 
 
 def _read_leaf(source: Source, leaf: _Leaf) -> Output:
+    yield from _contents(source, leaf)
+    if not pa.types.is_nested(leaf.values.type) and (column := wanted_as(leaf.name, source.options.columns)):
+        texts = [text_of(value) for value in leaf.values.to_pylist()]
+        rows = [leaf.row(index) + 1 for index in range(len(texts))]
+        yield Cells(column, texts, leaf.place, name=leaf.name, table=leaf.note, rows=rows)
+
+
+def _contents(source: Source, leaf: _Leaf) -> Output:
     values = leaf.values
     if pa.types.is_dictionary(values.type):
         # Each entry is searched once, at its first use.
@@ -116,13 +124,12 @@ def _read_leaf(source: Source, leaf: _Leaf) -> Output:
         used, firsts = used[used >= 0], firsts[used >= 0]
         entries = values.dictionary.take(pa.array(used))
         for part in _leaves(leaf.name, entries, lambda index: leaf.row(int(firsts[index]))):
-            yield from _read_leaf(source, part)
+            yield from _contents(source, part)
         return
     kind = values.type
     if pa.types.is_nested(kind):
         yield from _pixel_lists(source, leaf)
         return
-    column = wanted_as(leaf.name, source.options.columns)
     if _is_bytes(kind):
         yield from read_objects(source, list(enumerate(values.to_pylist())), leaf.place)
     elif is_text(kind) or pa.types.is_decimal(kind):
@@ -132,8 +139,6 @@ def _read_leaf(source: Source, leaf: _Leaf) -> Output:
         found = likely_ids(numbers)
         digits = pa.array(numbers[found].astype(np.uint64)).cast(_TEXT)
         yield from _strings(source, digits, lambda index: leaf.place(int(found[index])))
-    if column:
-        yield Cells(column, [text_of(value) for value in values.to_pylist()], leaf.place)
 
 
 def _strings(source: Source, values: Any, place: Callable[[int], str]) -> Output:

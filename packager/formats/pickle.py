@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING
 from packager.formats.binary import is_file, read_unknown, trailing
 from packager.formats.pieces import BLOCK_BYTES, Kind
 from packager.formats.signatures import mostly_text
-from packager.formats.source import HEAD_BYTES, Nested, Output, Source
+from packager.formats.source import HEAD_BYTES, WHOLE_BYTES, Nested, Output, Source
 from packager.formats.text import as_boilerplate, joined, printable_runs, utf8
 
 if TYPE_CHECKING:
@@ -259,6 +259,14 @@ def _index(name: str, data: bytes) -> int:
 
 
 def read_pickle(source: Source) -> Output:
+    yield from _read_strings(source)
+    if source.options.columns and source.size <= WHOLE_BYTES:
+        from packager.formats.pickled_tables import pickled_cells
+
+        yield from pickled_cells(source)
+
+
+def _read_strings(source: Source) -> Output:
     walk, is_torch = _Walk(source), source.head.startswith(_OLDER_TORCH)
     for number in count(1):
         start = walk.stream.tell()

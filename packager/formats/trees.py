@@ -10,7 +10,7 @@ from packager.formats.pieces import Cells
 from packager.tables.values import text_of
 
 _LONGEST_NAME = 200
-_CONTAINERS = {dict, list}
+_CONTAINERS: set[type] = {dict, list}
 
 
 class _Column(NamedTuple):
@@ -34,7 +34,7 @@ class _Column(NamedTuple):
         shown, label = self.shown, f"{what} {self.name}" if self.name else ""
 
         def place(index: int) -> str:
-            return ", ".join(filter(None, (shown[index] and f"row {shown[index]}", label)))
+            return ", ".join(filter(None, (f"row {shown[index]}" if shown[index] else "", label)))
 
         return Cells(request, list(map(text_of, self.values)), place, name=self.name, table=self.table, rows=self.rows)
 
@@ -64,7 +64,7 @@ class Tree:
                 yield (column.only(_CONTAINERS, inside=False) if kinds & _CONTAINERS else column).cells(request)
             for kind, parts_of in ((dict, self._members), (list, self._items)):
                 if kind in kinds:
-                    own = self._unseen(column if len(kinds) == 1 else column.only({kind}, inside=True))
+                    own = self._unseen(column if len(kinds) == 1 else column.only(_CONTAINERS & {kind}, inside=True))
                     for part in parts_of(own):
                         if isinstance(part, Cells):
                             yield part
@@ -80,8 +80,10 @@ class Tree:
     def _unseen(self, column: _Column) -> _Column:
         if self._seen is None:
             return column
-        values = [type(value)() if id(value) in self._seen else value for value in column.values]
-        self._seen.update((id(value), value) for value in column.values)
+        values = []
+        for value in column.values:
+            values.append(type(value)() if id(value) in self._seen else value)
+            self._seen[id(value)] = value
         return column._replace(values=values)
 
     def _members(self, column: _Column) -> Iterator[_Column | Cells]:

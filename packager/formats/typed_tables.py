@@ -103,7 +103,7 @@ def html_cells(chunks: Iterable[bytes], wanted: frozenset[str]) -> Iterator[Cell
     from lxml import etree
 
     tables = _HtmlTables(wanted)
-    parser: Any = etree.HTMLParser(target=tables, encoding="utf-8", huge_tree=True)  # type: ignore[call-arg,arg-type]
+    parser: Any = etree.HTMLParser(target=tables, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     for chunk in chunks:
         parser.feed(chunk)
         yield from tables.found

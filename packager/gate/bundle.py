@@ -14,12 +14,14 @@ from packager.core.listing import Listed, Node, listing
 from packager.detect.identity.project_names import ProjectNames
 from packager.findings import Finding, finding
 from packager.gate.detectors import detectors_for
+from packager.gate.listed_names import name_findings
 from packager.gate.placeholders import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
 from packager.gate.scanner import Scanned, read_options, scan_files
 from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.tables import table_findings
+from packager.gate.unruled import unruled_findings
 from packager.hosts.loaded import METADATA_FILES
 from packager.manifest.unpack import OpenBundle
 from packager.manifest.verify import compare
@@ -80,7 +82,11 @@ class Gate:
                 ),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
-            return Report(tuple(findings), gated=True) + with_source_lines(searched(), project, root) + validated
+            found = searched()
+        own = [entry for entry in files if entry.path not in generated and not layout.source_of_view(entry.path)]
+        findings += unruled_findings(project, own, found, self.traces, self.workers, self.cache)
+        findings += name_findings((read.path for read in found.coverage), self.traces)
+        return Report(tuple(findings), gated=True) + with_source_lines(found, project, root) + validated
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""

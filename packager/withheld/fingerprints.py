@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +13,21 @@ import numpy as np
 
 from packager.detect.base import SEPARATOR
 from packager.detect.restricted.copies import copy_key
-from packager.detect.restricted.identifiers import cleaned, in_column, split
-from packager.detect.restricted.store import IDENTIFIER, STRUCTURE, TEXT, TYPES, Column, key_of
+from packager.detect.restricted.spelling import IN_THOUSANDS, NUMBERED, cleaned, in_column, name_key, split
+from packager.detect.restricted.store import KEPT_NUMBER, STRUCTURE, TEXT, TYPES, Column, key_of
 from packager.detect.restricted.words import BREAK, RUN, Array, Words, as_bytes
 from packager.formats.pieces import BLOCK_BYTES
 from packager.registry.assets import Asset
 from packager.tables.base import KEY
 from packager.tables.values import list_items, texts_of
-from packager.withheld.plainness import PLACEHOLDERS, too_plain
+from packager.withheld.identifier_index import FILE_NAMES, KEYS, entries_for
+from packager.withheld.plainness import PLACEHOLDERS
 from packager.withheld.structure import structural
-
-FILE_NAMES = "file names"
-"""The column of the identifiers that come from names."""
+from packager.withheld.undeclared import is_telling
 
 _VALUES_AT_ONCE = 50_000
 _LONGEST_IDENTIFIER = 400
-_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*")
+_EACH_NUMBERED = re.compile(rf"^{NUMBERED.pattern}$", re.M)
 _JOINT = re.compile(rb"(?<=\w)(?:[-'./:,]|\xe2\x80\x99)(?=\w)")
 _JOINT_BYTES = b"-'./:,\xe2"
 
@@ -46,7 +46,15 @@ def columns_of(assets: Sequence[Asset]) -> list[Column]:
     named = (
         Column(index, name)
         for index, asset in enumerate(assets)
-        for name in ("", FILE_NAMES, KEY, *asset.identifiers, *asset.texts)
+        for name in (
+            "",
+            FILE_NAMES,
+            KEY,
+            KEYS,
+            *asset.identifiers,
+            *asset.texts,
+            *(n for r in asset.columns for n in r.names),
+        )
     )
     return list(dict.fromkeys(named))
 
@@ -65,7 +73,7 @@ def move_onto(target: Path, files: list[Path]) -> None:
 class FingerprintWriter:
     def __init__(self, folder: Path, assets: Sequence[Asset]) -> None:
         folder.mkdir()
-        self.folder = folder
+        self.folder, self._assets = folder, assets
         self._numbers = {column: number for number, column in enumerate(columns_of(assets))}
         self._sources: dict[tuple[int, str], int] = {}
         self._rows: defaultdict[str, list[Any]] = defaultdict(list)
@@ -143,27 +151,21 @@ class FingerprintWriter:
     def _write_kept(self, column: str) -> None:
         if values := self._kept.pop(column):
             self._append("kept", in_column(split(values).totals()[2], column))
+            key, forms = key_of(name_key(column)), _EACH_NUMBERED.findall("\n".join(values))
+            self._append("kept_numbers", np.array([(int(n), key, bool(prefix)) for prefix, n in forms], KEPT_NUMBER))
 
     def _write_identifiers(self, column: Column) -> None:
         values, sources, rows = self._identifiers.pop(column)
         if not values:
             return
-        words, stored = split(values), list(map(as_bytes, values))
-        entries = np.zeros(len(values), IDENTIFIER)
-        firsts, counts, entries["hash"] = words.totals()
-        places = np.arange(len(words)) - np.repeat(firsts, counts + 1)
-        sizes = words.sizes.copy()
-        sizes[words.breaks] = 0
-        entries["anchor_at"] = np.maximum.reduceat(sizes << 16 | places, firsts) & 0xFF
-        entries["anchor"] = words.hashes[firsts + entries["anchor_at"]]
-        entries["words"] = np.where(too_plain(values, words, firsts) | (counts > 255), 0, counts)
+        (entries, has_words), stored = entries_for(values), list(map(as_bytes, values))
+        if column.name not in (FILE_NAMES, KEY, *self._assets[column.asset].identifiers):
+            entries["words"] *= np.array([is_telling(value, column.name) for value in values], bool)
         entries["source"], entries["row"] = np.array(sources, np.uint64), rows
         entries["column"], entries["size"] = self._numbers[column], list(map(len, stored))
         # A value of nothing but punctuation identifies nobody.
-        self._append("identifiers", entries[counts > 0])
-        self._append(
-            "identifier_texts", b"".join(value for value, some in zip(stored, counts > 0, strict=True) if some)
-        )
+        self._append("identifiers", entries[has_words])
+        self._append("identifier_texts", b"".join(compress(stored, has_words)))
 
     def _write_texts(self) -> None:
         texts, self._texts, self._text_bytes = self._texts, [], 0
@@ -210,7 +212,7 @@ def _identifiers_in(rows: Sequence[int], cells: Sequence[Any]) -> tuple[Sequence
 def _items(value: str) -> Sequence[str]:
     """pandas saves a list in a CSV file as one text."""
     items = [cleaned(item) for item in list_items(value) or (value,)]
-    items += [re.sub(r"\D", "", item) for item in items if _IN_THOUSANDS.fullmatch(item)]
+    items += [re.sub(r"\D", "", item) for item in items if IN_THOUSANDS.fullmatch(item)]
     return [_shortened(item) for item in items if item and item.lower() not in PLACEHOLDERS]
 
 

@@ -35,6 +35,17 @@ def too_plain(values: Sequence[str], words: Words, firsts: Array) -> Array:
     return plain
 
 
+def are_searchable(numbers: Array) -> Array:
+    """For the numbers of one column's ids, without their prefixes and zeros: which mean something in any text."""
+    found: Array = numbers >= 10 ** (_ENOUGH_ALONE - 1)
+    for length in _SHORT_NUMBER:
+        short = (numbers >= 10 ** (length - 1)) & (numbers < 10**length)
+        found |= short & _are_scattered(set(numbers[short].tolist()), length)
+    round_ones = [lead * 10**zeros for lead in range(1, 100) for zeros in range(4, 17)]
+    found &= ~np.isin(numbers, np.array(round_ones, np.uint64))
+    return found
+
+
 def _are_scattered(numbers: set[int], length: int) -> bool:
     """So few, and so far apart, that another number of their length is hardly ever one of them."""
     counted_up = len(numbers) > 1 and np.median(np.diff(sorted(numbers))) < 10

@@ -15,17 +15,21 @@ from urllib.parse import unquote
 from packager import formats
 from packager.detect.escapes import unescape
 from packager.detect.packed import narrowed
-from packager.detect.restricted.identifiers import spellings
 from packager.detect.restricted.readings import passages_in_binary
+from packager.detect.restricted.spelling import name_key, spellings
 from packager.detect.restricted.store import Column
 from packager.detect.restricted.words import as_bytes
 from packager.findings import Finding, finding
+from packager.formats.cells import UNNAMED, is_token
 from packager.formats.pieces import Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
 from packager.plan.types import RuleRef
 from packager.registry.project import Project
-from packager.withheld.fingerprints import FILE_NAMES, FingerprintWriter, TextKind
+from packager.tables.base import KEY
+from packager.withheld.fingerprints import FingerprintWriter, TextKind
+from packager.withheld.identifier_index import FILE_NAMES, KEYS
 from packager.withheld.inventory import Absence, located
 from packager.withheld.names import Names, tokens_of
+from packager.withheld.undeclared import are_ids
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -35,7 +39,7 @@ _SMALLEST_PART = 32
 """A smaller member of an archive, or part of a document, holds what a format puts in every file, like its version."""
 _BLANK = frozenset(hashlib.sha256(data).hexdigest() for data in (b"", b"\n", b"\r\n"))
 _WAITING_BLOCKS = 16
-_WITHOUT_COLUMNS = ("pickle", "mat", "html", "bytes")
+_WITHOUT_COLUMNS = ("pickle", "mat", "bytes")
 _SHORTEST_COLUMN = 6
 _JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{"])')
 
@@ -49,8 +53,8 @@ class TraceResult:
     absent: list[Absence] = field(default_factory=list)
     columns: set[Column] = field(default_factory=set)
     """The `identifiers` and `texts` names that matched."""
-    headers: set[str] = field(default_factory=set)
-    """Columns to suggest in place of a misspelt one."""
+    headers: dict[str, list[str]] = field(default_factory=dict)
+    """The columns of each table."""
     matched_rows: set[RuleRef] = field(default_factory=set)
     matched_columns: set[tuple[int, str]] = field(default_factory=set)
     filtered: dict[str, int] = field(default_factory=dict)
@@ -82,6 +86,9 @@ class FileReader:
         self._names, self._anywhere = Names(project, asset), Column(asset, "")
         self._spellings = {name: spellings(name) for name in (*self._declared.identifiers, *self._declared.texts)}
         self._columns = frozenset().union(*self._spellings.values())
+        self._columns |= {UNNAMED} if self._declared.identifiers else set()
+        self.known: set[tuple[str, str]] = set()
+        """The tables and declared columns whose values came row by row."""
         self._text_columns = frozenset().union(*(self._spellings[name] for name in self._declared.texts))
 
     def options(self, *, cells: bool) -> ReadOptions:
@@ -124,7 +131,7 @@ class FileReader:
         mentioned: defaultdict[str, set[str]] = defaultdict(set)
         read: set[str] = set()
         for piece in pieces:
-            if isinstance(piece, Cells):
+            if isinstance(piece, Cells) and piece.column != UNNAMED:
                 read.add(piece.path)
             elif isinstance(piece, Text) and piece.kind is not Kind.NAME:
                 mentioned[piece.path].update(name for spelt, name in names.items() if _has_word(piece.data, spelt))
@@ -186,8 +193,14 @@ class FileReader:
         before = counted[cells.path, cells.column]
         counted[cells.path, cells.column] += len(cells.values)
         rows = range(-before - 1, -before - 1 - len(cells.values), -1)
+        if cells.column == UNNAMED and are_ids(cells.values):
+            column = Column(self.asset, KEY if KEY in self._declared.identifiers else KEYS)
+            self.result.columns.add(column)
+            self.writer.identifiers(column, source, rows, [value if is_token(value) else "" for value in cells.values])
         for name, spelt in self._spellings.items():
-            if cells.column not in spelt:
+            if cells.column not in spelt or (
+                (cells.path, name) in self.known and name_key(cells.name) == name_key(name)
+            ):
                 continue
             column = Column(self.asset, name)
             self.result.columns.add(column)

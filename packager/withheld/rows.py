@@ -2,19 +2,24 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from packager.detect.restricted.identifiers import name_key
+from packager.detect.restricted.spelling import name_key
 from packager.detect.restricted.store import Column
 from packager.detect.restricted.words import RUN, as_bytes
+from packager.formats.cells import UNNAMED
+from packager.formats.labelled import labelled_cells
+from packager.formats.pieces import Kind, Text
 from packager.plan.types import PlannedFile
 from packager.stage.row_filter import CompiledRules
 from packager.tables import Row, Table
 from packager.tables.values import texts_of
 from packager.withheld.fingerprints import FingerprintWriter, TextKind
 from packager.withheld.reading import FileReader, TraceResult
+from packager.withheld.undeclared import singling_out
 
 
 class RowReader:
@@ -29,12 +34,13 @@ class RowReader:
     def whole(self, entry: PlannedFile) -> bool:
         """A withheld table: its declared columns, and every other cell that is long enough to be quoted.
 
-        False for a CSV file whose header has none of those columns, which may yet stand on a later line.
+        False, since the file may hold identifiers elsewhere too.
         """
         names = sorted({name for index in entry.assets for name in self.declared(index)})
         anywhere, source = Column(entry.assets[0], ""), self.writer.source(entry.assets[0], entry.path)
         texts = {name for index in entry.assets for name in self.project.assets[index].texts}
-        with self.rules.open(entry, names) as table:
+        # A rule's `records` would leave the rest of a document unread.
+        with self.rules.open(replace(entry, row_rules=(), column_rules=()), names) as table:
             first, paths = 1, table.column_paths()
             alike = {name: [path for path in paths if name_key(path) == name_key(name)] for name in names}
             for block in table.blocks():
@@ -44,6 +50,7 @@ class RowReader:
                     for name in self.declared(index):
                         rows = range(first, first + block.count)
                         if block.has(spelt[name]):
+                            self.file_reader(index).known.add((entry.path, name))
                             self.values(Column(index, name), entry.path, rows, values[name])
                 for offset, row in enumerate(block.rows()):
                     declared = ["\n".join(texts_of(values[name][offset])) for name in texts]
@@ -51,15 +58,15 @@ class RowReader:
                         if text not in declared:
                             self.writer.text(as_bytes(text), TextKind.CELL, anywhere, source, first + offset)
                 first += block.count
-            self.note_headers(table)
-            return not table.dialect.delimiter or any(alike.values())
+            self.note_headers(entry, table)
+            return False
 
     def declared(self, index: int) -> Sequence[str]:
         asset = self.project.assets[index]
         return list(dict.fromkeys((*asset.identifiers, *asset.texts)))
 
-    def note_headers(self, table: Table) -> None:
-        self.result.headers.update(table.column_paths()[:500])
+    def note_headers(self, entry: PlannedFile, table: Table) -> None:
+        self.result.headers[entry.path] = table.column_paths()[:500]
 
     def values(self, column: Column, path: str, rows: Sequence[int], values: Sequence[Any]) -> None:
         self.result.columns.add(column)
@@ -69,6 +76,24 @@ class RowReader:
         for row, value in zip(rows, values, strict=True) if column.name in asset.texts else ():
             if value is not None:
                 self.writer.text(as_bytes("\n".join(texts_of(value))), TextKind.DECLARED, column, source, row)
+
+    def removed(self, column: Column, path: str, rows: Sequence[int], values: Sequence[Any]) -> None:
+        """The cells of a removed column that is not declared."""
+        source = self.writer.source(column.asset, path)
+        if found := list(singling_out(rows, values)):
+            self.writer.identifiers(column, source, *zip(*found, strict=True))
+        for row, value in zip(rows, values, strict=True):
+            for text in _long_texts(value):
+                self.writer.text(as_bytes(text), TextKind.CELL, Column(column.asset, ""), source, row)
+
+    def embedded(self, asset: int, path: str, cells: Sequence[tuple[int, Any]]) -> None:
+        """The identifiers in JSON that these rows hold as text."""
+        for name in self.project.assets[asset].identifiers:
+            wanted = frozenset({name.rpartition(".")[2], UNNAMED})
+            for row, value in cells:
+                texts = (Text(as_bytes(text), Kind.ROWS) for text in texts_of(value) if "{" in text)
+                if found := [item for text in texts for own in labelled_cells(text, wanted) for item in own.values]:
+                    self.values(Column(asset, name), path, [row] * len(found), found)
 
 
 def _short_phrases(row: Row) -> Iterator[str]:

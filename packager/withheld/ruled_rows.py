@@ -1,5 +1,6 @@
 """Takes the fingerprints of the rows and columns that rules take out of a table, as the row filter reads it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from io import BytesIO
@@ -10,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from packager import formats
+from packager.detect.restricted.spelling import spellings
 from packager.detect.restricted.store import TYPES, Column
 from packager.detect.restricted.words import as_bytes
+from packager.formats.cells import named_as
 from packager.formats.text import holds_files
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
@@ -21,7 +24,7 @@ from packager.stage.rule_inputs import rule_inputs
 from packager.stage.scan import Filtering, Follower, SharedScan, held_still
 from packager.tables import WHOLE, Block, Span, Table, table_format
 from packager.tables.base import KEY, removed_from
-from packager.tables.columns import leaves
+from packager.tables.columns import leaves, name_key
 from packager.tables.scan import scan_table
 from packager.withheld.fingerprints import move_onto
 from packager.withheld.reading import TraceResult
@@ -30,6 +33,8 @@ from packager.withheld.rows import RowReader
 OWN_SHARD_BYTES = 1 << 18
 """Below this a shard costs more than a second reading, so small tables are traced together."""
 _SMALLEST_EMBEDDED = 64
+_OBJECT = re.compile(rb"""\{\s*\\?["']""")
+_ESCAPED_OBJECT = re.compile(rb"""\{(?:\s|\\n)*(?:\\"|')""")
 
 
 def has_own_shard(entry: PlannedFile) -> bool:
@@ -45,34 +50,59 @@ class _RuledRows(Follower):
         identifiers = {name for asset in project.assets for name in asset.identifiers if entry.ships}
         self._shipped = sorted(identifiers)
         declared = (name for asset in self._assets for name in reader.declared(asset))
-        names = sorted({*self._shipped, *declared, *table.binary_columns})
-        self._names = [name for name in names if table.has(name) is not False]
+        self._names, self._paths = sorted({*self._shipped, *declared}), table.column_paths()
         self._removing = cache(partial(removing_assets, project, entry))
-        self.columns = [*self._names, *table.text_columns]
+        self._spelt = cache(self._spellings)
+        spelt = (own for name in self._names for own in self._spellings(name, table.columns))
+        asked = (*spelt, *removed_columns(project, entry), *table.binary_columns)
+        self.columns = [*(name for name in dict.fromkeys(asked) if table.has(name) is not False), *table.text_columns]
+
+    def _spellings(self, name: str, columns: tuple[str, ...]) -> list[str]:
+        """The columns that a declared name stands for. A nested `id` beside the row's own is that of something else."""
+        wanted = frozenset(spellings(name))
+        alike = {name_key(own): own for own in (*self._paths, *columns, name) if named_as(own, wanted)}
+        if name_key(name) == "id" and "id" in map(name_key, columns):
+            alike = {key: own for key, own in alike.items() if not key.endswith(".id")}
+        return list((alike | {name_key(name): name}).values())
 
     def take(self, block: Block, first: int) -> None:
-        values = {name: block.values(name) for name in self._names}
-        every = b"\1" * block.count
+        spelt = {name: list(filter(block.has, self._spelt(name, self.table.columns))) for name in self._names}
+        values, every = cache(block.values), b"\1" * block.count
+
+        def cells(asset: int, name: str, withheld: bytes) -> tuple[list[int], list[Any]]:
+            marks = every if asset in self._removing(name, block.records) else withheld
+            return list(compress(range(first, first + block.count), marks)), list(compress(values(name), marks))
+
         for asset in self._assets:
             withheld = self.row_filter.by_asset.get(asset, bytes(block.count))
             removed = removed_from(removed_columns(self.reader.project, self.entry, asset), block.records)
             if block.ways and any(withheld) and block.has(KEY):
                 self._keys(asset, block, first, withheld)
-            if holds_files(block.stored_text(every if removed else withheld)):
-                cells: list[tuple[int, Any]] = list(compress(enumerate(block.rows(), first), withheld))
-                cells += (cell for name in removed for cell in enumerate(block.values(name), first))
+            self._inside_cells(asset, block, first, withheld, removed)
+            declared = [(name, own) for name in self.reader.declared(asset) for own in spelt[name]]
+            for name, own in declared:
+                self.reader.values(Column(asset, name), self.entry.path, *cells(asset, own, withheld))
+            for name in filter(block.has, self.table.binary_columns):
+                self.files(asset, zip(*cells(asset, name, withheld), strict=True), bytes)
+            traced = {name_key(name) for name in (*(own for _, own in declared), *self.table.binary_columns)}
+            for name in (name for name in removed if name_key(name) not in traced and block.has(name)):
+                self.reader.removed(Column(asset, name), self.entry.path, *cells(asset, name, withheld))
+        for name in self._shipped:
+            for own in (own for own in spelt[name] if not self._removing(own, block.records)):
+                self.reader.writer.kept(name, list(compress(values(own), self.row_filter.kept)))
+
+    def _inside_cells(self, asset: int, block: Block, first: int, withheld: bytes, removed: Sequence[str]) -> None:
+        """Files and JSON that are held as text. Most tables have neither, which their stored text tells."""
+        stored = block.stored_text(b"\1" * block.count if removed else withheld)
+        has_files = holds_files(stored)
+        has_json = (_ESCAPED_OBJECT if self.table.format.name.startswith("json") else _OBJECT).search(stored)
+        if has_files or has_json:
+            cells: list[tuple[int, Any]] = list(compress(enumerate(block.rows(), first), withheld))
+            cells += (cell for name in removed for cell in enumerate(block.values(name), first))
+            if has_files:
                 self.files(asset, cells, str)
-            for name in dict.fromkeys((*self.reader.declared(asset), *self.table.binary_columns)):
-                if name in values and block.has(name):
-                    marks = every if asset in self._removing(name, block.records) else withheld
-                    rows = list(compress(range(first, first + block.count), marks))
-                    taken = list(compress(values[name], marks))
-                    self.reader.values(Column(asset, name), self.entry.path, rows, taken)
-                    if name in self.table.binary_columns:
-                        self.files(asset, zip(rows, taken, strict=True), bytes)
-        for name in filter(values.__contains__, self._shipped):
-            if not self._removing(name, block.records):
-                self.reader.writer.kept(name, list(compress(values[name], self.row_filter.kept)))
+            if has_json:
+                self.reader.embedded(asset, self.entry.path, cells)
 
     def _keys(self, asset: int, block: Block, first: int, withheld: bytes) -> None:
         """A row's key is an identifier. An asset that declares only one may have given the key that name."""
@@ -98,7 +128,7 @@ class _RuledRows(Follower):
     def finish(self) -> TraceResult | None:
         entry, tally, result = self.entry, self.row_filter.tally, self.reader.result
         if not self.span.start:
-            self.reader.note_headers(self.table)
+            self.reader.note_headers(entry, self.table)
         matched = [ref for ref, rows in tally.by_rule.items() if rows]
         result.matched_rows.update(matched)
         result.matched_columns.update((ref.asset, name) for ref in entry.column_rules for name in tally.columns)

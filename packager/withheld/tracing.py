@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from packager.detect.base import Detector
 from packager.findings import Finding, did_you_mean
+from packager.formats.cells import ID_LIKE, UNNAMED
 from packager.formats.pieces import ReadOptions
-from packager.plan.types import Plan, RuleRef
+from packager.plan.types import Plan, PlannedFile, RuleRef
 from packager.registry.project import Project
 from packager.runtime.cache import Cache
 from packager.runtime.workers import Workers
@@ -37,6 +38,8 @@ class Traces:
     """Changes whenever a byte of the restricted data does. Empty without a cache, or if not all could be read."""
     filtered: frozenset[str] = frozenset()
     """The tables that lose rows or columns. Their sources are among the withheld files."""
+    tables: tuple[tuple[PlannedFile, list[str]], ...] = ()
+    """The tables that are under a rule or are withheld whole, each with its columns."""
 
     def copy_findings(self, source_digests: Mapping[str, str]) -> list[Finding]:
         """Shipped files, or members, that were copies of withheld ones before staging changed their bytes."""
@@ -96,7 +99,7 @@ def trace(
     if found.files:
         # numpy is loaded only for a project that withholds something.
         from packager.detect.restricted.detector import RestrictedDetector
-        from packager.detect.restricted.identifiers import spellings
+        from packager.detect.restricted.spelling import spellings
         from packager.detect.restricted.store import Store
         from packager.withheld.collect import fingerprint
         from packager.withheld.reading import original_picture
@@ -108,9 +111,12 @@ def trace(
         folder, outcomes = home / made.digest, made.outcomes
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
+        columns |= {UNNAMED, ID_LIKE} if columns else set()
         detector = partial(RestrictedDetector, folder, originals)
         filtered = frozenset(path for result in outcomes for path in result.filtered)
-        traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered)
+        headers = {path: names for result in outcomes for path, names in result.headers.items()}
+        tables = tuple((entry, headers[entry.path]) for entry in found.files if entry.path in headers)
+        traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered, tables)
     absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)
@@ -150,7 +156,7 @@ def _emptied(project: Project, outcomes: Sequence["TraceResult"], absent: Sequen
 def _unmatched_names(project: Project, outcomes: Sequence["TraceResult"], incomplete: set[int]) -> Iterator[Finding]:
     """A misspelt column must not read as nothing to search for. Where data is absent, that is the cause."""
     matched = {column for result in outcomes for column in result.columns}
-    headers = sorted({name for result in outcomes for name in result.headers})
+    headers = sorted({name for result in outcomes for names in result.headers.values() for name in names})
     fault = partial(project.places["restricted_assets"].fault, "policy.unmatched_rule")
     for index, asset in enumerate(project.assets):
         excused = [rule.may_be_empty for _, rule in asset.rules()]

@@ -136,11 +136,10 @@ def test_identifiers_are_read_from_r_tables_partitions_and_stacked_headers(works
 
 def test_a_withheld_column_that_cannot_be_read_is_a_warning(workspace):
     frame = pd.DataFrame({"case_id": CODES})
-    files = {"a.dta": saved(frame.to_stata), "b.pkl": pickle.dumps(frame), "c.pkl": pickle.dumps({"x": 1})}
+    files = {"a.bin": b"\0\1case_id\0\2\3", "b.pkl": pickle.dumps(frame), "c.pkl": pickle.dumps({"x": 1})}
     withhold(workspace, files | {"d.csv": frame.to_csv(), "README.md": "Each has a case_id."})
-    assert {(item.rule, item.path) for item in traced(workspace).findings} == {
-        ("restricted.unread_column", f"data/closed/{name}") for name in ("a.dta", "b.pkl")
-    }
+    found = traced(workspace).findings
+    assert [(item.rule, item.path) for item in found] == [("restricted.unread_column", "data/closed/a.bin")]
 
 
 def test_a_backup_of_a_filtered_table_is_a_copy(workspace):

@@ -8,6 +8,21 @@ restricted.identifier:
   cause: An identifier from a withheld row, table, column or file name occurs in the bundle.
   example: "`The hardest case was CL204811907.` in a note, where that study's rows are withheld."
   fix: Remove the identifier, or exclude the file in policy.yaml. If it is a table, give the asset a `rows` rule for it, or a `columns` rule for the id. In a notebook, clear the output.
+restricted.possible_identifier:
+  severity: warning
+  cause: A withheld identifier may occur in the bundle, cut short, inside a longer token, or among numbers that could be anything.
+  example: "`CL204811907v2`, or the first eight digits of a withheld UUID."
+  fix: If it stands for the withheld case, remove it, or exclude the file in policy.yaml. Otherwise waive this rule for the file.
+restricted.row:
+  severity: error
+  cause: A table that no rule names holds withheld rows, the values of a removed column, or rows that a rule would withhold.
+  example: A results table has a row with `source` set to `clinic`, and the rule for that value names only the test set.
+  fix: Add the table to the rule's `files`, or give it a rule of its own, or exclude it in policy.yaml. If its rows are no restricted data, waive this rule for the file.
+restricted.possible_row:
+  severity: warning
+  cause: A table that no rule names has a value that a rule withholds, but it is a summary, or the value is an everyday one.
+  example: A table of scores with one row for each source, or a training log with `split` set to `train`.
+  fix: If a row stands for one restricted case, add the table to the rule's `files`. If your agreement allows these figures, waive this rule for the file; `min_cell_count` checks small groups.
 restricted.shared_identifier:
   severity: error
   cause: Rows that ship have identifiers that withheld rows have too.
@@ -16,7 +31,7 @@ restricted.shared_identifier:
 restricted.unread_column:
   severity: warning
   cause: A withheld file names an `identifiers` column, in a format whose columns are not read. Its ids are not searched for.
-  example: A withheld Stata file or pickled data frame has a column `study_id`.
+  example: A withheld file in an unknown binary format has a column `study_id`.
   fix: Save the table as CSV too, among the asset's withheld files. Nothing is needed if another withheld table has the same ids.
 restricted.passage:
   severity: error

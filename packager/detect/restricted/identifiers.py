@@ -1,59 +1,39 @@
-"""Finds withheld identifiers: as whole tokens anywhere, and the plain ones in like-named columns."""
+"""Finds withheld identifiers: as tokens anywhere, in their other forms, and the plain ones in columns."""
 
 import re
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterator
 from functools import cached_property, partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from packager.detect.base import SEPARATOR, Batch
+from packager.detect.base import Batch
 from packager.detect.decodings import View
+from packager.detect.restricted.columns import Columns
+from packager.detect.restricted.hashed import derived_words
+from packager.detect.restricted.numbers import written_numbers
 from packager.detect.restricted.quota import Quota, excerpt
 from packager.detect.restricted.readings import SHORTEST_IN_BINARY
-from packager.detect.restricted.store import Store, key_of, sifted
-from packager.detect.restricted.words import BREAK, Array, Words, as_bytes, mix, weights
+from packager.detect.restricted.spelling import numbered, prefixes_agree, words_in
+from packager.detect.restricted.store import Store, sifted
+from packager.detect.restricted.words import Array, Words, weights
 from packager.findings import Finding, finding
 from packager.formats.pieces import Cells, Kind, Text
 
-_WHOLE_FLOAT = re.compile(r"(?<=\d)\.0+$")
-_SCIENTIFIC = re.compile(r"[1-9][.,][0-9]{1,18}[eE]\+[01][0-9]")
 _FRACTION = re.compile(rb"(?<![\w.])\d{1,6}\.\Z")
 _BEFORE_FRACTION = re.compile(rb"\.\d*[1-9]\d*(?![\w.]*[A-Za-z]{2})")
+_SURE_DIGITS = 16
 _LIST_GAP = re.compile(rb"[\s,;|]")
-_PLAIN_WORD = re.compile(rb"[a-z0-9]+")
 
 
-def name_key(column: str) -> str:
-    """`study_id`, `Study ID` and `meta.studyId` are like-named."""
-    return re.sub(r"[\W_]+", "", column.rpartition(".")[2].casefold())
-
-
-def spellings(column: str) -> set[str]:
-    """The like-named columns to ask a reader for."""
-    leaf = column.rpartition(".")[2].strip()
-    parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", leaf).casefold())
-    return {column.strip().casefold(), leaf.casefold(), *(joint.join(parts) for joint in ("", "_", " ", "-"))} - {""}
-
-
-def cleaned(value: str) -> str:
-    """Without outer spaces, and with whole numbers as digits, though a spreadsheet made them `17.0` or `4.82E+07`."""
-    value = value.strip()
-    if "+" in value and _SCIENTIFIC.fullmatch(value):
-        value = f"{Decimal(value.replace(',', '.')):f}"
-    return _WHOLE_FLOAT.sub("", value) if value.endswith("0") and value.replace(".", "", 1).isdigit() else value
-
-
-def split(values: Sequence[str]) -> Words:
-    joined = "\0".join(values)
-    if joined.count("\0") >= len(values):
-        joined = "\0".join(value.replace("\0", " ") for value in values)
-    return Words(as_bytes(joined).replace(BREAK, b" ").replace(b"\0", SEPARATOR) + SEPARATOR)
-
-
-def in_column(hashes: Array, column: str) -> Array:
-    """The hashes under which values count only in columns like this one."""
-    return mix(hashes + np.uint64(key_of(name_key(column))))
+class _Sighting(NamedTuple):
+    entry: int
+    start: int
+    end: int
+    how: str = ""
+    """Completes "It stands here …", unless it is written as it is withheld."""
+    is_sure: bool = True
 
 
 class Identifiers:
@@ -61,9 +41,10 @@ class Identifiers:
         self.store = store
         self.entries, self.hashes = store["identifiers"], store["identifier_hashes"]
         self.forms: list[list[int]] = store.about["forms"]
+        self._columns = Columns(store)
 
     def __bool__(self) -> bool:
-        return bool(self.forms)
+        return bool(self.forms) or bool(len(self.store["digests"]))
 
     def _candidates(self, words: Words) -> list[tuple[int, int]]:
         """The first word and the first entry of each run of words that hashes like an identifier."""
@@ -76,7 +57,7 @@ class Identifiers:
                 hashes += words.hashes[firsts + place] * self._weights[place]
             at, hit = self._look_up(hashes)
             found += zip(firsts[hit].tolist(), at[hit].tolist(), strict=True)
-        return sorted(set(found))
+        return sorted(set(found), key=lambda pair: (pair[0], -int(self.entries[pair[1]]["words"])))
 
     @cached_property
     def _weights(self) -> Array:
@@ -86,77 +67,98 @@ class Identifiers:
         at = np.searchsorted(self.hashes, hashes)
         return at, self.hashes.take(at, mode="clip") == hashes
 
-    def _alike(self, first: int) -> Iterator[np.void]:
+    def _alike(self, first: int) -> range:
         """One value may be withheld under several columns, and each needs its own waiver."""
-        for index in range(first, len(self.hashes)):
-            if self.hashes[index] != self.hashes[first]:
-                return
-            yield self.entries[index]
+        return range(first, int(self.hashes.searchsorted(self.hashes[first], "right")))
 
-    def _value(self, entry: np.void) -> bytes:
-        start = int(entry["start"])
-        return self.store["identifier_texts"][start : start + int(entry["size"])].tobytes()
-
-    def search(self, batch: Batch, view: View, words: Words, quota: Quota) -> None:
+    def _as_withheld(self, words: Words) -> Iterator[_Sighting]:
         for first, index in self._candidates(words):
             for entry in self._alike(index):
-                stop, column = first + int(entry["words"]), int(entry["column"])
-                if not first < stop <= len(words):
-                    continue
-                start, end = words.span(first, stop)
-                if view.is_context(start) or (batch.kind is Kind.BYTES and end - start < SHORTEST_IN_BINARY):
-                    continue
-                offset = view.origin(start)
-                spot = batch.spot(offset)
-                value = self._value(entry)
-                if not spot or not _is_written(value, words.spelt(first, stop), view.data, start, end):
-                    continue
-                if not quota.is_new(offset, (index, column)):
-                    continue
-                make = partial(self._in_text, entry, *spot, view.data, start, end)
-                quota.add(spot[0].path, column, value.decode(errors="replace"), make, self._more(column))
+                if first < (stop := first + int(self.entries[entry]["words"])) <= len(words):
+                    start, end = words.span(first, stop)
+                    if _is_written(self.store.identifier(entry), words.spelt(first, stop), words.data, start, end):
+                        yield _Sighting(entry, start, end)
 
-    def _in_text(self, entry: np.void, text: Text, within: int, data: bytes, start: int, end: int) -> Finding:
-        return self._finding(entry, text.path, text.place(within), excerpt(data, start, end))
+    @cached_property
+    def _searched_numbers(self) -> tuple[Array, Array]:
+        searched = self.store["numbers"][self.store["numbers"]["is_searched"]]
+        return searched["value"].copy(), searched["entry"]
 
-    def _in_cell(self, entry: np.void, cells: Cells, index: int) -> Finding:
-        return self._finding(entry, cells.path, cells.locate(index), cells.values[index])
+    def _by_number(self, data: bytes, kind: Kind) -> Iterator[_Sighting]:
+        values, entries = self._searched_numbers
+        for found in written_numbers(data, values, in_rows=kind is Kind.ROWS) if len(values) else ():
+            number = np.uint64(found.number)
+            for entry in entries[values.searchsorted(number) : values.searchsorted(number, "right")].tolist():
+                prefix, _ = numbered(self.store.identifier(entry).decode()) or ("", 0)
+                if prefixes_agree(prefix, found.before) and not found.after:
+                    yield _Sighting(entry, found.start, found.end, "in another form")
+                elif kind is not Kind.BYTES and (found.before.endswith(prefix) or prefixes_agree(prefix, found.before)):
+                    yield _Sighting(entry, found.start, found.end, "inside a longer token", is_sure=False)
+
+    def _derived(self, words: Words) -> Iterator[_Sighting]:
+        for index, entry, hashed in derived_words(self.store, words, self.store.identifier):
+            start, end = words.span(index, index + 1)
+            if hashed:
+                yield _Sighting(entry, start, end, f"as its {hashed.upper()} hash, which any list of the ids undoes")
+            else:
+                yield _Sighting(entry, start, end, "in a shorter form", is_sure=end - start >= _SURE_DIGITS)
+
+    def search(self, batch: Batch, view: View, words: Words, quota: Quota) -> None:
+        covered = bytearray(len(view.data) + 1)
+        for seen in chain(self._as_withheld(words), self._by_number(view.data, batch.kind), self._derived(words)):
+            if view.is_context(seen.start) or (batch.kind is Kind.BYTES and seen.end - seen.start < SHORTEST_IN_BINARY):
+                continue
+            if not seen.how:
+                covered[seen.start : seen.end] = b"\1" * (seen.end - seen.start)
+            elif covered[seen.start]:
+                continue
+            offset, column = view.origin(seen.start), int(self.entries[seen.entry]["column"])
+            if (spot := batch.spot(offset)) and quota.is_new(offset, ("identifier", column)):
+                make = partial(self._in_text, seen, *spot, view.data)
+                quota.add(spot[0].path, (column, seen.is_sure), self._value(seen.entry), make, self._more(column))
 
     def cells(self, cells: Cells) -> Iterator[Finding]:
         quota = Quota()
-        if len(self.hashes) and cells.values:
-            words = split([cleaned(value) for value in cells.values])
-            firsts, counts, hashes = words.totals()
-            at, hit = self._look_up(in_column(hashes, cells.column))
-            for index in np.flatnonzero(hit & (counts > 0)).tolist():
-                for entry in self._alike(at[index]):
-                    value, column = self._value(entry), int(entry["column"])
-                    if _words_in(value) == words.spelt(firsts[index], firsts[index] + counts[index]):
-                        make = partial(self._in_cell, entry, cells, index)
-                        quota.add(cells.path, column, value.decode(errors="replace"), make, self._more(column))
+        for at, entry, is_sure in self._columns.hits(cells):
+            column = int(self.entries[entry]["column"])
+            how = "" if is_sure else "in a list of numbers that all are ids of its column, if only by chance"
+            make = partial(self._in_cell, _Sighting(entry, at, at, how, is_sure), cells)
+            quota.add(
+                cells.path, (column, is_sure), self._value(entry) if is_sure else None, make, self._more(column, how)
+            )
         return quota.findings()
 
-    def _more(self, column: int) -> str:
+    def _value(self, entry: int) -> str:
+        return self.store.identifier(entry).decode(errors="replace")
+
+    def _in_text(self, seen: _Sighting, text: Text, within: int, data: bytes) -> Finding:
+        return self._finding(seen, text.path, text.place(within), excerpt(data, seen.start, seen.end))
+
+    def _in_cell(self, seen: _Sighting, cells: Cells) -> Finding:
+        return self._finding(seen, cells.path, cells.locate(seen.start), cells.values[seen.start])
+
+    def _more(self, column: int, how: str = "") -> str:
         asset = self.store.about["assets"][self.store.columns[column].asset]
+        if how:
+            return f"Identifiers that the asset `{asset}` withholds stand {how}."
         return f"More identifiers that the asset `{asset}` withholds occur here."
 
-    def _finding(self, entry: np.void, path: str, location: str, around: str) -> Finding:
+    def _finding(self, seen: _Sighting, path: str, location: str, around: str) -> Finding:
+        entry, value = self.entries[seen.entry], self._value(seen.entry)
         column = self.store.columns[entry["column"]].name
         origin = self.store.origin(entry["source"], int(entry["row"]), column)
-        value = self._value(entry).decode(errors="replace")
+        what = "an identifier" if entry["column"] in self.store.about["declared"] else "a value"
+        message = f"`{value}` is {what} that the asset `{origin.asset}` withholds."
         return finding(
-            "restricted.identifier", path, f"`{value}` is an identifier that the asset `{origin.asset}` withholds.",
+            "restricted.identifier" if seen.is_sure else "restricted.possible_identifier",
+            path, f"{message} It stands here {seen.how}." if seen.how else message,
             location=location, match=value, excerpt=around, origin=origin.place, column=column,
         )  # fmt: skip
 
 
-def _words_in(value: bytes) -> list[bytes]:
-    return _PLAIN_WORD.findall(value.lower()) if value.isascii() else Words(value).letters.split()
-
-
 def _is_written(value: bytes, spelt: list[bytes], data: bytes, start: int, end: int) -> bool:
     """Whether words that hash like an identifier are that identifier, and not a list or the digits of a decimal."""
-    own = _words_in(value)
+    own = words_in(value)
     if own != spelt:
         return False
     is_number = b"".join(own).isdigit()

@@ -19,6 +19,11 @@ IDENTIFIER = np.dtype(
 )
 """The anchor is the longest word, by which candidates are found. `words` is 0 for one too plain to search for."""
 TEXT = np.dtype([("hash", "u8"), *_PLACE, ("words", "u4"), ("size", "u4"), ("kind", "u1")])
+NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?")])
+"""The number in an identifier. One that is not searched for in all text is still looked for in columns."""
+KEPT_NUMBER = np.dtype([("value", "u8"), ("column", "u8"), ("is_prefixed", "?")])
+DIGEST = np.dtype([("key", "u8"), ("entry", "u4")])
+"""The key stands for the first digits of an identifier's hash."""
 COPY = np.dtype([("key", "u8"), ("sha256", "V32"), ("source", "u8")])
 
 TYPES: dict[str, Any] = {
@@ -26,9 +31,11 @@ TYPES: dict[str, Any] = {
     "copies": COPY, "copy_keys": "u8",
     "prints": "u1", "print_sources": "u8",
     "identifiers": IDENTIFIER, "identifier_hashes": "u8", "identifier_texts": "u1", "anchor_sieve": "u1",
+    "numbers": NUMBER, "number_values": "u8", "digests": DIGEST, "digest_keys": "u8", "digest_sieve": "u1",
+    "kept": "u8", "kept_numbers": KEPT_NUMBER,
     "texts": TEXT, "letters": "u1", "marks": "u1", "windows": "u8", "window_traits": "u1", "window_sieve": "u1",
     # Only while the index is being built:
-    "kept": "u8", "name_links": np.dtype([("hash", "u8"), ("source", "u8")]),
+    "name_links": np.dtype([("hash", "u8"), ("source", "u8")]),
 }  # fmt: skip
 
 DISTINCTIVE, STOCK, STRUCTURE = 0, 1, 2
@@ -81,6 +88,10 @@ class Store:
         sources = self["sources"]
         order = np.argsort(sources["key"], kind="stable")
         return sources["key"][order], order, np.cumsum(sources["size"], dtype=np.int64)
+
+    def identifier(self, entry: int) -> bytes:
+        start, size = int(self["identifiers"][entry]["start"]), int(self["identifiers"][entry]["size"])
+        return self["identifier_texts"][start : start + size].tobytes()
 
     def origin(self, source: np.uint64, row: int = 0, column: str = "") -> Origin:
         keys, order, ends = self._sources

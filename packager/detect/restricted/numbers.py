@@ -1,0 +1,84 @@
+"""Finds the number of an identifier in another dress: padded, prefixed, bare, in thousands or as a float."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from packager.detect.restricted.spelling import cleaned
+from packager.detect.restricted.words import Array
+
+SHORTEST = 6
+"""Digits, without leading zeros. A shorter number is looked for in columns only."""
+_LONGEST = 18
+_POWERS = 10 ** np.arange(_LONGEST, dtype=np.uint64)
+_BEFORE = re.compile(rb"(?<![A-Za-z0-9])[A-Za-z]{0,20}\Z")
+_AFTER = re.compile(rb"(?:[A-Za-z]{1,12}[0-9]{0,2})?(?![A-Za-z0-9]|\.[0-9]*[1-9][0-9]*(?![\w.]*[A-Za-z]{2}))")
+_HEXADECIMAL = re.compile(rb"[0-9a-f]+")
+_FIRST_GROUP = re.compile(rb"(?<![\w.,])(?<![0-9][ '])[1-9][0-9]{0,2}\Z")
+# Each pattern starts with its mark, which is quick to find. One group after a dot or a space is too often none.
+_GROUPS = [
+    (mark, re.compile(rb"%b(?<=[0-9]%b)[0-9]{3}(?:%b[0-9]{3}){%d,4}(?!\w|[.,][0-9]|%b[0-9])" % (m, m, m, least, m)))
+    for mark, least in ((b",", 0), (b"'", 0), (b"{,}", 0), (b"\xc2\xa0", 0), (b"\xe2\x80\xaf", 0), (b".", 1), (b" ", 1))
+    for m in [re.escape(mark)]
+]
+_EXPONENT = re.compile(rb"\+(?<=[0-9][eE]\+)(?:0[5-9]|1[0-7])(?![0-9])")
+_MANTISSA = re.compile(rb"(?<![\w.])[1-9]\.[0-9]{5,18}[eE]\Z")
+
+
+class Written(NamedTuple):
+    number: int
+    start: int
+    end: int
+    before: str = ""
+    after: str = ""
+    """The letters of its token on either side."""
+
+
+def written_numbers(data: bytes, known: Array, *, in_rows: bool) -> Iterator[Written]:
+    """Where the text has one of the sorted `known` numbers."""
+    yield from _in_digits(data, known)
+    for found in (*_in_thousands(data, in_rows), *_with_exponents(data)):
+        if known.take(known.searchsorted(np.uint64(found.number)), mode="clip") == found.number:
+            yield found
+
+
+def _in_digits(data: bytes, known: Array) -> Iterator[Written]:
+    codes = np.frombuffer(b"  " + data, np.uint8)
+    digits = codes - np.uint8(48)
+    edges = np.flatnonzero(np.diff(digits < 10, append=False)) + 1
+    starts, ends = edges[0::2], edges[1::2]
+    is_fraction = (codes[starts - 1] == ord(".")) & (digits[starts - 2] < 10)
+    wanted = (ends - starts >= SHORTEST) & ~is_fraction
+    starts, ends = starts[wanted], ends[wanted]
+    numbers = np.zeros(len(starts), np.uint64)
+    for place in range(min(_LONGEST, int((ends - starts).max(initial=0)))):
+        numbers += digits.take(ends - 1 - place, mode="clip") * (ends - place > starts) * _POWERS[place]
+    hits = known.take(known.searchsorted(numbers), mode="clip") == numbers
+    for number, start, end in zip(
+        numbers[hits].tolist(), (starts[hits] - 2).tolist(), (ends[hits] - 2).tolist(), strict=True
+    ):
+        before, after = _BEFORE.search(data, max(0, start - 21), start), _AFTER.match(data, end)
+        if not (before and after) or len(data[start:end].lstrip(b"0")) > _LONGEST:
+            continue
+        # A hash has long runs of digits by chance.
+        if not (after[0] and _HEXADECIMAL.fullmatch(data, before.start(), after.end())):
+            yield Written(number, before.start(), after.end(), before[0].decode().lower(), after[0].decode())
+
+
+def _in_thousands(data: bytes, in_rows: bool) -> Iterator[Written]:
+    for mark, pattern in _GROUPS:
+        for rest in pattern.finditer(data) if mark in data else ():
+            first = _FIRST_GROUP.search(data, max(0, rest.start() - 3), rest.start())
+            # Among rows, a comma or a space outside quotes parts two cells.
+            if first and not (in_rows and mark in b", " and data[first.start() - 1 : first.start()] not in b'"\t;'):
+                yield Written(int(first[0] + rest[0].replace(mark, b"")), first.start(), rest.end())
+
+
+def _with_exponents(data: bytes) -> Iterator[Written]:
+    for exponent in _EXPONENT.finditer(data):
+        if first := _MANTISSA.search(data, max(0, exponent.start() - 21), exponent.start()):
+            digits = cleaned((first[0] + exponent[0]).decode())
+            if digits.isdigit():
+                yield Written(int(digits), first.start(), exponent.end())

@@ -1,0 +1,166 @@
+"""Reads the tables in a shipped file, in whatever format, as keys that compare with those of the source's tables."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from packager import formats
+from packager.detect.restricted.words import RUN, Array, as_bytes
+from packager.findings import Finding, finding
+from packager.formats.cells import HEADERLESS, words_of
+from packager.formats.pieces import Cells, ReadOptions, Unread
+from packager.plan.types import PlannedFile
+from packager.withheld.plainness import PLACEHOLDERS
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?")
+_CODE = re.compile(r"(?![0-9]{4}[-/][0-9]{2}[-/])(?:[^\s0-9]*+[0-9]){5}\S*")
+_TRUTH = {"true": 2, "false": 1}
+_SORT_AT = 61
+
+
+class Sort(IntEnum):
+    """What kind of value a key stands for, in its top bits. A whole number's key is the number plus one."""
+
+    WHOLE = 0
+    MEASURE = 1
+    CODE = 2
+    TEXT = 3
+    OTHER = 4
+
+
+def sorts_of(keys: Array) -> Array:
+    return keys >> np.uint64(_SORT_AT)
+
+
+def keys_of(texts: Sequence[str]) -> Array:
+    """0 where there is no value."""
+    keys = {text: _key(text.strip().lower()) for text in dict.fromkeys(texts)}
+    return np.fromiter(map(keys.__getitem__, texts), np.uint64, len(texts))
+
+
+def _key(text: str) -> int:
+    if text.isdecimal() and len(text) <= 18:
+        return int(text) + 1
+    if not text or text in PLACEHOLDERS or text in _TRUTH:
+        return _TRUTH.get(text, 0)
+    if not text.isdecimal() and _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
+        if number.is_integer() and 0 <= number < 1e18:
+            return int(number) + 1
+        # As many digits as every format keeps.
+        text = f"{number:.6g}"
+        sort = Sort.OTHER if float(f"{number:.3g}") == float(text) else Sort.MEASURE
+    elif len(words := text.split()) > 1:
+        text, sort = " ".join(words), Sort.TEXT if len(words) >= RUN else Sort.OTHER
+    else:
+        sort = Sort.CODE if _CODE.fullmatch(text) else Sort.OTHER
+    return sort << _SORT_AT | xxh3_64_intdigest(as_bytes(text)) >> 64 - _SORT_AT
+
+
+@dataclass
+class Shipped:
+    """One table, or the files of one row each that an archive holds."""
+
+    path: str
+    table: str
+    rows: Array
+    keys: dict[str, Array] = field(default_factory=dict)
+    """By the request that the column answers. A headerless column goes by `#` and its number."""
+    texts: dict[str, Array] = field(default_factory=dict)
+    """The cells themselves, of the columns that were asked for so."""
+    members: Sequence[str] = ()
+
+    def place(self, index: int) -> tuple[str, str]:
+        """The path and the location of a row."""
+        if self.members:
+            return self.members[index], ""
+        table = self.table.removesuffix("[]")
+        return self.path, f"{table}, " * bool(table) + f"row {self.rows[index]}" if self.rows[index] else table
+
+
+_Part = tuple[Array, Array, Array | None]
+
+
+def shipped_tables(
+    entry: PlannedFile, options: ReadOptions, as_text: frozenset[str] | None
+) -> tuple[list[Shipped], list[Finding]]:
+    """With `as_text` None, every column is kept as text too, under its own name."""
+    found: defaultdict[tuple[str, str], defaultdict[tuple[str, str], list[_Part]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    counted: Counter[tuple[str, str, str]] = Counter()
+    faults = []
+    with entry.source.open("rb") as stream:
+        for piece in formats.read(stream, entry.path, options):
+            # The search reports all other faults. It may have had no cause to parse a row that is too long.
+            if isinstance(piece, Unread) and piece.rule == "coverage.limit":
+                faults.append(finding(piece.rule, piece.path, piece.message, location=piece.location))
+            if not isinstance(piece, Cells):
+                continue
+            # The arrays of an `.npz` file are the columns of one table.
+            path = re.sub(r"(?<=\.npz)!/[^!]*\.npy$", "", piece.path)
+            before = counted[path, piece.table, piece.name or piece.column]
+            counted[path, piece.table, piece.name or piece.column] += len(piece.values)
+            rows = (
+                np.arange(before, before + len(piece.values)) + 1 if piece.rows is None else np.array(piece.rows, int)
+            )
+            texts = np.array(piece.values, object) if as_text is None or piece.column in as_text else None
+            found[path, piece.table][piece.column, piece.name].append((rows, keys_of(piece.values), texts))
+    tables = [
+        table for (path, name), columns in found.items() for table in _aligned(path, name, columns, as_text is None)
+    ]
+    return _with_single_rows_joined(tables), faults
+
+
+def _aligned(path: str, table: str, columns: dict[tuple[str, str], list[_Part]], by_name: bool) -> Iterator[Shipped]:
+    """Where several columns answer one request, as `score_x` and `score_y` do, each is tried in turn."""
+    rows = np.unique(np.concatenate([part[0] for parts in columns.values() for part in parts]))
+    answers: defaultdict[str, list[list[_Part]]] = defaultdict(list)
+    for (request, name), parts in sorted(
+        columns.items(), key=lambda item: words_of(item[0][0]) != words_of(item[0][1])
+    ):
+        answers[request + name if request == HEADERLESS else (by_name and name) or request].append(parts)
+    for turn in range(min(max(map(len, answers.values())), 8)):
+        shipped = Shipped(path, table, rows)
+        for column, choices in answers.items():
+            shipped.keys[column] = np.zeros(len(rows), np.uint64)
+            for own, keys, texts in choices[min(turn, len(choices) - 1)]:
+                shipped.keys[column][at := rows.searchsorted(own)] = keys
+                if texts is not None:
+                    _put(shipped.texts.setdefault(column, np.full(len(rows), "", object)), at, texts)
+        yield shipped
+
+
+def _put(column: Array, at: Array, texts: Array) -> None:
+    """The items of a list share their row."""
+    if len(at) < 2 or np.diff(at).all():
+        column[at] = texts
+        return
+    items: defaultdict[int, list[str]] = defaultdict(list)
+    for index, text in zip(at.tolist(), texts, strict=True):
+        items[index].append(text)
+    for index, own in items.items():
+        column[index] = tuple(own) if len(own) > 1 else own[0]
+
+
+def _with_single_rows_joined(tables: Sequence[Shipped]) -> list[Shipped]:
+    alike: defaultdict[object, list[Shipped]] = defaultdict(list)
+    for table in tables:
+        alike[(table.table, *sorted(table.keys)) if len(table.rows) == 1 else id(table)].append(table)
+    return [
+        first
+        if not rest
+        else replace(
+            first,
+            rows=np.arange(len(rest) + 1),
+            keys={name: np.concatenate([one.keys[name] for one in (first, *rest)]) for name in first.keys},
+            texts={name: np.concatenate([one.texts[name] for one in (first, *rest)]) for name in first.texts},
+            members=[one.path for one in (first, *rest)],
+        )
+        for first, *rest in alike.values()
+    ]

@@ -1,0 +1,74 @@
+"""Reads, from the tables that lose rows or columns, the columns that a shipped table has too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from packager.detect.restricted.words import Array
+from packager.gate.unruled.reading import keys_of
+from packager.plan.types import PlannedFile
+from packager.registry.project import Project
+from packager.runtime.workers import Workers
+from packager.stage.row_filter import CompiledRules, RowFilter, removing_assets
+from packager.stage.scan import Filtering, Follower
+from packager.tables import Block, Span, Table
+from packager.tables.values import texts_of
+
+KEPT = -1
+
+
+@dataclass
+class Original:
+    path: str
+    keys: dict[str, Array]
+    """By the request for the column."""
+    takers: Array
+    """For each row, the asset that withholds it, or `KEPT`."""
+    removed: dict[str, int]
+    """The columns that an asset removes."""
+
+
+class _Keys(Follower):
+    def __init__(
+        self,
+        wanted: Mapping[str, Mapping[str, str]],
+        entry: PlannedFile,
+        table: Table,
+        span: Span,
+        row_filter: RowFilter,
+    ) -> None:
+        self.entry, self.row_filter = entry, row_filter
+        self.columns = self.names = list(wanted[entry.path].values())
+        self.parts: list[Array] = []
+
+    def take(self, block: Block, first: int) -> None:
+        part = np.zeros((len(self.names) + 1, block.count), np.uint64)
+        for keys, name in zip(part, self.names, strict=False):
+            if block.has(name):
+                keys[:] = keys_of([v if type(v) is str else (texts_of(v) or ("",))[-1] for v in block.values(name)])
+        for asset, marks in self.row_filter.by_asset.items():
+            part[-1, np.frombuffer(marks, np.uint8) > 0] = asset + 1
+        if self.entry.assets:
+            part[-1] = self.entry.assets[0] + 1
+        self.parts.append(part)
+
+    def finish(self) -> list[Array]:
+        return self.parts
+
+
+def originals(
+    project: Project, entries: Sequence[PlannedFile], wanted: Mapping[str, Mapping[str, str]], workers: Workers
+) -> list[Original]:
+    """`wanted` gives each table's own name for each request. A table with a fault is reported where it is traced."""
+    names = sorted({name for own in wanted.values() for name in own.values()})
+    scan = Filtering(CompiledRules(project), follow=partial(_Keys, wanted), expected=names)
+    found = []
+    for result in scan.results(entries, workers, "Comparing rows"):
+        if not result.fault and (parts := [part for _, own in result.followed for part in own]):
+            entry, (*columns, takers) = result.entry, np.concatenate(parts, axis=1)
+            own = wanted[entry.path]
+            removed = {key: assets[0] for key, name in own.items() if (assets := removing_assets(project, entry, name))}
+            found.append(Original(entry.path, dict(zip(own, columns, strict=True)), takers.astype(int) - 1, removed))
+    return found
