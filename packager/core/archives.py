@@ -24,6 +24,11 @@ def is_zipped_link(member: zipfile.ZipInfo) -> bool:
     return stat.S_ISLNK(member.external_attr >> 16)
 
 
+def is_attribute_file(name: str) -> bool:
+    """What macOS adds to an archive, going by the name alone."""
+    return name.rpartition("/")[2].startswith(("._", ".DS_Store"))
+
+
 def zipped_blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     """The checksum is compared at the end."""
     with archive.open(member) as stream:

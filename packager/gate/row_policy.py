@@ -15,6 +15,7 @@ from packager.stage.rule_diagnostics import encoding_doubts
 from packager.stage.scan import FilterResult
 from packager.stage.unreached import unreached_findings
 from packager.stage.value_lists import locate
+from packager.tables.registry import PARQUET, table_format
 
 
 def rules_for(project: Project, path: str) -> tuple[tuple[RuleRef, ...], tuple[RuleRef, ...]]:
@@ -63,5 +64,6 @@ def leftovers(project: Project, result: FilterResult) -> Iterator[Finding]:
                 remedy = f"Remove all of `{holder}`, or save the table as JSON Lines with `{holder}` as an object."
                 yield finding("policy.restricted_column", entry.path, message, location=location, remedy=remedy)
     yield from unreached_findings(project, result)
-    yield from (finding("policy.parquet_remnant", entry.path, message) for message in tally.remnants)
+    remnant = "policy.parquet_remnant" if table_format(entry.path) is PARQUET else "policy.table_remnant"
+    yield from (finding(remnant, entry.path, message) for message in tally.remnants)
     yield from encoding_doubts(project, result, finished=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from packager.findings import Finding
+from packager.findings import Finding, finding
 from packager.gate.row_policy import absent_lists, leftovers, rules_for
 from packager.gate.small_counts import Counted, counted, counter, rules_of, unmatched_rules
 from packager.plan.types import Action, PlannedFile, Reason
@@ -16,6 +16,7 @@ from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import Filtering
+from packager.tables.side_files import database_of, datasets_note
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,15 @@ def table_findings(
     """No row rule applies to `generated` files. `omitted` are those of the full bundle that a sample lacks."""
     counting, entries = project.policy.min_cell_count, []
     for path in paths:
-        rules = ((), ()) if path in generated else rules_for(project, path)
+        rules = ((), ()) if path in generated or datasets_note(root / path, path) else rules_for(project, path)
         if (any(rules) or rules_of(counting, path)) and (file := root / path).is_file():
             entries.append(PlannedFile(path, str(file), file.stat().st_size, Action.FILTER, Reason(""), (), *rules))
     check = memoize(_checked, cache or Cache(), lambda table: is_settled([*table.left, *table.counted.findings]))
     tables = check(entries, rule_inputs(project, repairing=False), counting, workers)
+    ruled = {entry.path for entry in entries if entry.row_rules or entry.column_rules}
+    message = "This is a journal of a filtered database, and holds its pages as they were."
     found = (
+        *(finding("policy.table_remnant", path, message) for path in paths if database_of(path) in ruled),
         *absent_lists(project, entries, without_data=without_data),
         *(item for table in tables for item in table.left),
         *(item for table in tables for item in table.counted.findings),

@@ -15,6 +15,7 @@ from packager.plan.litter import is_litter
 from packager.plan.names import name_findings
 from packager.plan.pointers import ANNEX, keeper, pointer_findings, submodules_in, unfilled
 from packager.plan.selection import LITTER, Decision, Selection
+from packager.plan.side_files import with_side_files
 from packager.plan.types import Action, Plan, PlannedFile, Reason
 from packager.registry.project import Project
 
@@ -27,11 +28,11 @@ _SHIPPING = (Action.SHIP, Action.FILTER)
 def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterable[Path] = ()) -> Plan:
     """`reserved` are generated paths beyond the usual ones; `outputs` are paths that this run writes to."""
     seen = _Walk(project, outputs)
-    files = sorted(seen.files, key=lambda entry: entry.path)
+    files, of_side_files = with_side_files(sorted(seen.files, key=lambda entry: entry.path))
     shipped = [entry.path for entry in files if entry.ships]
     ours = (*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD)
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
-    findings = [*seen.findings, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
+    findings = [*seen.findings, *of_side_files, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
     findings += _empty_submodules(seen.selection, files)
     if not shipped:
         findings.append(project.places["policy"].fault("policy.nothing_ships", ("include",), "No file would ship."))

@@ -7,18 +7,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from packager.core.hashing import FileEntry, hashed_file
-from packager.findings import Finding
+from packager.findings import Finding, has_errors
 from packager.plan.types import Plan, PlannedFile
 from packager.registry.project import Project
 from packager.runtime.cache import Cache, Output, memoize
 from packager.runtime.workers import Workers
 from packager.sanitize import Repair, repair_for
 from packager.stage.filter_stats import TableStats
-from packager.stage.row_filter import CompiledRules, Tally, removed_columns
+from packager.stage.row_filter import CompiledRules, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
+from packager.stage.saved_datasets import mend_saved_datasets
 from packager.stage.scan import Filtering, FilterResult, SharedScan
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
+from packager.stage.tally import Tally
 from packager.tables import TableError
 
 _BATCH_FILES = 500
@@ -56,7 +58,9 @@ def stage_payload(
 ) -> Staged:
     rules, ruled, cache = CompiledRules(project), _ruled(plan), cache or Cache()
     _make_folders(target, plan.shipped)
-    stage_tables = memoize(_stage_tables, cache, lambda table: not table.fault and not table.staged.findings)
+    stage_tables = memoize(
+        _stage_tables, cache, lambda table: not table.fault and not has_errors(table.staged.findings)
+    )
     inputs = rule_inputs(project, repairing=True)
     tables = stage_tables(
         [entry.as_input() for entry in ruled], inputs, Output(target), workers, cache, shared or SharedScan()
@@ -66,12 +70,16 @@ def stage_payload(
     results += workers.map(_StageBatch(rules, str(target)), copies, label="Staging", size=_bytes_of)
     outcomes = [FilterResult(entry, table.tally, table.fault) for entry, table in zip(ruled, tables, strict=True)]
     counted = _counted(rules, plan, outcomes)
+    files = {item.path: item for result in results for item in result.files}
+    mended = mend_saved_datasets(plan, target, files, counted.table_stats)
+    files |= {path: hashed_file(path, str(target / path)) for path in mended}
+    results.append(Staged(repairs=tuple(Repair(path, "made its notes fit the rows that ship") for path in mended)))
     return Staged(
         counted.findings + tuple(item for result in results for item in result.findings),
         counted.table_stats,
         tuple(sorted((item for result in results for item in result.repairs), key=lambda item: item.path)),
         dict(sorted(pair for result in results for pair in result.source_digests.items())),
-        tuple(sorted((item for result in results for item in result.files), key=lambda item: item.path)),
+        tuple(item for _, item in sorted(files.items())),
     )
 
 
@@ -171,7 +179,11 @@ class _StageBatch:
             entry = _entry_of(job)
             staged = f"{self.target}/{entry.path}"
             try:
-                digest, head = self._assemble(job, Path(staged)) if isinstance(job, _Filtered) else _copy(entry, staged)
+                if isinstance(job, _Filtered):
+                    digest, head, notes = self._assemble(job, Path(staged))
+                    findings += notes
+                else:
+                    digest, head = _copy(entry, staged)
             except TableError as fault:
                 findings.append(fault.finding(entry.path))
             except (OSError, SourceChanged) as fault:
@@ -186,7 +198,7 @@ class _StageBatch:
             Path(staged).unlink(missing_ok=True)
         return Staged(tuple(findings), (), tuple(repairs), digests, tuple(files))
 
-    def _assemble(self, filtered: _Filtered, staged: Path) -> tuple[str, bytes]:
+    def _assemble(self, filtered: _Filtered, staged: Path) -> tuple[str, bytes, list[Finding]]:
         entry = filtered.entry
         if stamp(entry) != filtered.stamp:
             raise SourceChanged
@@ -194,8 +206,9 @@ class _StageBatch:
             table.assemble(filtered.pieces, staged, removed_columns(self.rules.project, entry))
         if stamp(entry) != filtered.stamp:
             raise SourceChanged
+        notes = [note.finding(entry.path) for note in table.notes]
         with staged.open("rb") as stream:
-            return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES)
+            return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES), notes
 
 
 def _copy(entry: PlannedFile, staged: str) -> tuple[str, bytes]:

@@ -27,7 +27,8 @@ from packager.stage.conditions import (
     tests_in,
 )
 from packager.stage.records import needs_records
-from packager.stage.tally import Tally as Tally
+from packager.stage.sheets import is_about_something_else
+from packager.stage.tally import Tally
 from packager.stage.value_lists import listed_keys, locate
 from packager.tables import Block, Outline, Table, TableError, open_table
 from packager.tables.base import NeedsRecords, Removed, removed_from
@@ -175,6 +176,8 @@ class RowFilter(Consumer):
         self._table, self._finished = table, rules.finished
         self._conditions = {ref: rules.condition(ref) for ref in entry.row_rules}
         self._records = {ref: project.assets[ref.asset].rows[ref.index].records for ref in entry.row_rules}
+        self._columns = {ref: [test.column for test, _ in tests_of(project, ref)] for ref in entry.row_rules}
+        self._ships = entry.ships
         self._tested, self.removed = tested_columns(project, entry), removed_columns(project, entry)
         own = rules_of(project, entry)
         self._paths = {path for rule in own for path in paths_of(rule.records)}
@@ -197,6 +200,8 @@ class RowFilter(Consumer):
 
     def take(self, block: Block, first: int) -> None:
         self._note_columns(block)
+        for name in removed_from(self.removed, block.records) if self._ships and self._table.parts else ():
+            is_about_something_else(self._table, block, [name], is_tested=False)
         by_rule = self._by_rule(block, self.tally.notes)
         parts = [(ref.asset, found) for ref, found in by_rule.items()]
         if block.within:
@@ -249,8 +254,14 @@ class RowFilter(Consumer):
             gone = self._finished and any(covers(name, column) for name in removed_from(self.removed, block.records))
             return found.replace(bytes([MISSING]), bytes([KEEP])) if gone else found
 
-        own = (ref for ref in self._conditions if reaches(self._records[ref], block))
+        own = (ref for ref in self._conditions if reaches(self._records[ref], block) and not self._spares(ref, block))
         return {ref: evaluate(self._conditions[ref], block, verdicts) for ref in own}
+
+    def _spares(self, ref: RuleRef, block: Block) -> bool:
+        spared = self._ships and is_about_something_else(self._table, block, self._columns[ref], is_tested=True)
+        if spared:
+            self.tally.spared[block.part] = self._columns[ref][0]
+        return spared
 
     def _require_nothing_swallowed(self, block: Block) -> None:
         if (self._conditions or self.removed) and (swallowed := block.swallowed()):

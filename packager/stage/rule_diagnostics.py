@@ -183,6 +183,9 @@ def _notices(project: Project, result: FilterResult) -> Iterator[Finding]:
     tested = set(tested_columns(project, result.entry))
     if not tested <= tally.columns:
         return
+    for part, column in tally.spared.items():
+        message = f"The {part} has no column `{column}`, so its rows ship untested."
+        yield finding("policy.untested_rows", path, message, location=part)
     if missing := tally.missing.count:
         columns = " or ".join(f"`{column}`" for column in sorted(tested))
         message = f"{counted(missing, 'row')} withheld for a missing value of {columns}."

@@ -51,6 +51,8 @@ class Tally:
     """What the rows that were reached look like, where others were not."""
     in_text: dict[str, str] = field(default_factory=dict)
     """For a removed column that lies inside the text of another, that other."""
+    spared: dict[str, str] = field(default_factory=dict)
+    """The sheets that ship untested, each with the column that it lacks."""
     remnants: list[str] = field(default_factory=list)
 
     @property
@@ -75,6 +77,7 @@ class Tally:
         self.unreached |= later.unreached
         self.ruled_columns = self.ruled_columns or later.ruled_columns
         self.in_text |= later.in_text
+        self.spared |= later.spared
         self.remnants += later.remnants
         for key, notes in later.notes.items():
             self.notes[key].add(notes)

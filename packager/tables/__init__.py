@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from packager.tables.base import WHOLE, Block, Dialect, Outline, Row, Span, Table, TableError, unfilterable
-from packager.tables.registry import LoadedBy, TableFormat, table_format
+from packager.tables.registry import LoadedBy, TableFormat, ruled_format, table_format
 from packager.tables.streams import Source
 
 __all__ = [
@@ -25,13 +25,14 @@ __all__ = [
     "copy_rows",
     "open_table",
     "outline_json",
+    "ruled_format",
     "table_format",
 ]
 
 
 def source_of(file: Path, named: str | TableFormat, **options: Any) -> Source:
     """`named` is the file's name in the project, or else its format. `options` are the other fields of `Source`."""
-    if (found := table_format(named) if isinstance(named, str) else named) is None:
+    if (found := ruled_format(named) if isinstance(named, str) else named) is None:
         raise unfilterable()
     return Source(lambda: file.open("rb"), found, **options)
 

@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 
 from packager.tables.arrow_notes import class_labels, cleaned_footer, noted_columns
 from packager.tables.arrow_types import (
+    Entries,
     arrays_in,
     dictionaries_in,
     has_dictionary,
@@ -19,11 +19,13 @@ from packager.tables.arrow_types import (
     names_in,
     rebuilt,
     schema_has,
+    used_entries,
     without_views,
 )
-from packager.tables.base import WHOLE, Block, Dialect, Row, Span, Table, TableError, Write, unfilterable
+from packager.tables.base import WHOLE, Block, Dialect, Row, Span, TableError, unfilterable
 from packager.tables.columns import Labelled, below, find, leaves, name_key, one_or_all, shown
-from packager.tables.streams import Source, join_files
+from packager.tables.parts import RewrittenTable
+from packager.tables.streams import Source
 
 BATCH_BYTES = 32 << 20
 _BLOCK_ROWS = 1 << 14
@@ -87,7 +89,7 @@ class ArrowBlock(Block):
         return [_named(value, names) for value in values] if names else values
 
 
-class ArrowTable(Table):
+class ArrowTable(RewrittenTable):
     """A format gives `open` and `batches`, and `batch_writer` if it is filterable."""
 
     dialect = Dialect()
@@ -174,31 +176,25 @@ class ArrowTable(Table):
                     used.update(stored.intersection(array.dictionary.take(pc.unique(array.indices)).to_pylist()))
         return len(stored - used)
 
-    @contextmanager
-    def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> Iterator[Write]:
-        """A piece holds the marks alone: the batches of several files cannot be joined without encoding them again."""
-        with piece.open("wb") as marks:
-            yield lambda _, keep: marks.write(keep)
-
-    def assemble(self, pieces: Sequence[Path], target: Path, removed: Sequence[str]) -> None:
+    def rewrite(self, target: Path, marks: BinaryIO, removed: Sequence[str]) -> None:
         wanted = [name_key(column) for column in removed]
-        with TemporaryDirectory(dir=pieces[0].parent) as scratch:
-            join_files(pieces, joined := Path(scratch, "marks"))
-            with joined.open("rb") as marks, target.open("wb") as stream, self.reading():
-                empty = pa.RecordBatch.from_arrays(
-                    [pa.nulls(0, field.type) for field in self.schema], schema=self.schema
-                )
-                schema = _narrowed(empty, wanted).schema
-                footer = cleaned_footer(self.schema.metadata or {}, schema.names, wanted, self._lost_labels(marks))
-                marks.seek(0)
-                self._write(stream, schema.with_metadata(footer), marks, wanted)
+        with target.open("wb") as stream, self.reading():
+            empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in self.schema], schema=self.schema)
+            schema = narrowed(empty, wanted).schema
+            footer = cleaned_footer(self.schema.metadata or {}, schema.names, wanted, self._lost_labels(marks))
+            marks.seek(0)
+            with self.batch_writer(stream, schema.with_metadata(footer)) as writer:
+                for batch in self.written_batches(marks, wanted):
+                    writer.write_batch(batch)
 
-    def _write(self, stream: BinaryIO, schema: Any, marks: BinaryIO, wanted: Sequence[str]) -> None:
-        with self.batch_writer(stream, schema) as writer:
-            for batch in self.batches(None, WHOLE):
-                plain = batch if self.schema == self._stored else batch.cast(self.schema)
-                if len(kept := pc.filter(plain, _mask(marks.read(len(batch))))):
-                    writer.write_batch(_narrowed(kept, wanted))
+    def kept_batches(self, marks: BinaryIO) -> Iterator[Any]:
+        for batch in self.batches(None, WHOLE):
+            plain = batch if self.schema == self._stored else batch.cast(self.schema)
+            if len(kept := pc.filter(plain, _mask(marks.read(len(batch))))):
+                yield kept
+
+    def written_batches(self, marks: BinaryIO, wanted: Sequence[str]) -> Iterator[Any]:
+        return (narrowed(batch, wanted) for batch in self.kept_batches(marks))
 
     def _lost_labels(self, marks: BinaryIO) -> dict[str, set[int]]:
         """For each column of class labels, those that only withheld rows use."""
@@ -211,5 +207,5 @@ class ArrowTable(Table):
         return {column: withheld - kept for column, (withheld, kept) in used.items()}
 
 
-def _narrowed(batch: Any, wanted: Sequence[str]) -> Any:
-    return pa.RecordBatch.from_struct_array(rebuilt(batch.to_struct_array(), wanted))
+def narrowed(batch: Any, wanted: Sequence[str], entries: Entries = used_entries) -> Any:
+    return pa.RecordBatch.from_struct_array(rebuilt(batch.to_struct_array(), wanted, entries))

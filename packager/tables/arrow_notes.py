@@ -46,8 +46,24 @@ def _label_names(feature: dict[str, Any]) -> list[str]:
 
 def class_labels(footer: Footer) -> dict[str, list[str]]:
     """The names of the numbers in each column of class labels, by name key."""
-    features = _features(_note(footer, b"huggingface", "info", "features"))
-    return {path: names for path, feature, _ in features if (names := _label_names(feature))}
+    return labels_in(_note(footer, b"huggingface", "info", "features"))
+
+
+def labels_in(features: Any) -> dict[str, list[str]]:
+    return {path: names for path, feature, _ in _features(features) if (names := _label_names(feature))}
+
+
+def withheld_label(number: int) -> str:
+    return f"withheld_{number}"
+
+
+def clean_features(features: Any, removed: Sequence[str], lost_labels: Mapping[str, set[int]]) -> None:
+    for path, feature, group in _features(features):
+        for name in [name for name in feature if group and _joined(path, name) in removed]:
+            del feature[name]
+        if names := _label_names(feature):
+            lost = lost_labels.get(path, ())
+            feature["names"] = [withheld_label(i) if i in lost else name for i, name in enumerate(names)]
 
 
 def noted_columns(footer: Footer) -> set[str]:
@@ -63,12 +79,7 @@ def cleaned_footer(
 ) -> dict[str, str]:
     notes: dict[str, Any] = {}
     if features := _note(footer, b"huggingface", "info", "features"):
-        for path, feature, group in _features(features):
-            for name in [name for name in feature if group and _joined(path, name) in removed]:
-                del feature[name]
-            if names := _label_names(feature):
-                lost = lost_labels.get(path, ())
-                feature["names"] = [f"withheld_{i}" if i in lost else name for i, name in enumerate(names)]
+        clean_features(features, removed, lost_labels)
         notes["huggingface"] = {"info": {"features": features}}
     if pandas := _cleaned_pandas(_note(footer, b"pandas"), columns):
         notes["pandas"] = pandas

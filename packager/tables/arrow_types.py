@@ -1,6 +1,6 @@
 """Walks nested Arrow types and arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -8,6 +8,9 @@ import pyarrow.compute as pc
 
 from packager.tables.base import TableError
 from packager.tables.columns import below, shown
+
+Entries = Callable[[Any], Any]
+"""Gives the sorted indexes of the entries that stay in an array's dictionary."""
 
 
 def _is_list(kind: Any) -> bool:
@@ -61,9 +64,17 @@ def _like(kind: Any, field: Any) -> Any:
     return makers.get(type(kind), pa.list_)(field)
 
 
+def types_in(kind: Any) -> Iterator[Any]:
+    """The type, and each that it is made of."""
+    yield kind
+    if isinstance(kind, pa.BaseExtensionType) or pa.types.is_dictionary(kind):
+        yield from types_in(kind.value_type if pa.types.is_dictionary(kind) else kind.storage_type)
+    for index in range(kind.num_fields):
+        yield from types_in(kind.field(index).type)
+
+
 def has_dictionary(kind: Any) -> bool:
-    inner = (kind.field(index).type for index in range(kind.num_fields))
-    return pa.types.is_dictionary(kind) or any(map(has_dictionary, inner))
+    return any(map(pa.types.is_dictionary, types_in(kind)))
 
 
 def is_text(kind: Any) -> bool:
@@ -85,24 +96,28 @@ def dictionaries_in(array: Any) -> Iterator[Any]:
     return (inner for inner in arrays_in(array) if pa.types.is_dictionary(inner.type))
 
 
-def rebuilt(array: Any, wanted: Sequence[str]) -> Any:
+def used_entries(array: Any) -> Any:
+    return pc.unique(array.indices).drop_null().sort()
+
+
+def rebuilt(array: Any, wanted: Sequence[str], entries: Entries) -> Any:
     """A freshly filtered array less the fields with these name keys, its unused dictionary values and its notes."""
     kind = array.type
     if pa.types.is_dictionary(kind):
-        used = pc.unique(array.indices).drop_null().sort()
+        used = entries(array)
         indices = pc.index_in(array.indices, used).cast(kind.index_type)
         return pa.DictionaryArray.from_arrays(indices, array.dictionary.take(used), ordered=kind.ordered)
     if isinstance(kind, pa.BaseExtensionType):
-        storage = rebuilt(array.storage, wanted)
+        storage = rebuilt(array.storage, wanted, entries)
         return kind.wrap_array(storage) if storage.type == kind.storage_type else storage
     if pa.types.is_struct(kind):
-        return _rebuilt_struct(array, wanted)
+        return _rebuilt_struct(array, wanted, entries)
     if pa.types.is_map(kind) and wanted:
-        message = f"`{shown(wanted[0])}` would be a key of a Parquet map, and only whole maps can be removed."
+        message = f"`{shown(wanted[0])}` would be a key of a map, and only whole maps can be removed."
         raise TableError(message, rule="policy.unfilterable_format", remedy="Name the map's own column.")
     if not _is_list(kind) and not pa.types.is_map(kind):
         return array
-    items = rebuilt(array.values, wanted)
+    items = rebuilt(array.values, wanted, entries)
     own = array.buffers()[: kind.num_buffers]
     narrowed = _like(kind, _plain(kind.field(0), items))
     return pa.Array.from_buffers(narrowed, len(array), own, array.null_count, array.offset, [items])
@@ -114,14 +129,14 @@ def _plain(field: Any, array: Any) -> Any:
     return pa.field(field.name, array.type, field.nullable, notes or None)
 
 
-def _rebuilt_struct(array: Any, wanted: Sequence[str]) -> Any:
+def _rebuilt_struct(array: Any, wanted: Sequence[str], entries: Entries) -> Any:
     fields, children = [], []
     for index, field in enumerate(array.type):
         rests = [rest for name in wanted if (rest := below(field.name, name)) is not None]
         if "" not in rests:
-            children.append(rebuilt(array.field(index), rests))
+            children.append(rebuilt(array.field(index), rests, entries))
             fields.append(_plain(field, children[-1]))
     if not fields:
-        message = "The rules remove every column of the table, or every field of a struct, which Parquet cannot store."
+        message = "The rules remove every column of the table, or every field of a struct."
         raise TableError(message, rule="policy.no_columns_left")
     return pa.StructArray.from_arrays(children, fields=fields, mask=array.is_null() if array.null_count else None)

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from packager.core.expansion import Exhausted
 from packager.findings import Finding, finding
 from packager.tables.registry import TableFormat
 
@@ -39,9 +40,22 @@ def unfilterable() -> TableError:
     return TableError("Rows and columns cannot be removed from this format.", rule="policy.unfilterable_format")
 
 
-def past_limit(message: str, key: str, line: int) -> TableError:
+def refusal(message: str, remedy: str = "") -> TableError:
+    """For a file of a format that can be filtered, in a shape that cannot."""
+    return TableError(message, rule="policy.unfilterable_format", remedy=remedy)
+
+
+@contextmanager
+def within_budget() -> Iterator[None]:
+    try:
+        yield
+    except Exhausted as fault:
+        raise TableError(str(fault), rule="coverage.table_limit") from None
+
+
+def past_limit(message: str, key: str, line: int = 0) -> TableError:
     remedy = f"If the file is sound, raise `limits.{key}` in policy.yaml."
-    return TableError(message, f"line {line}", "coverage.table_limit", remedy)
+    return TableError(message, f"line {line}" if line else "", "coverage.table_limit", remedy)
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +166,12 @@ class Table(ABC):
     """A copy may stop after any block, since nothing follows the rows."""
     unpacked_bytes = 0
     """For a format that compresses its rows, and says by how much."""
+    names: Sequence[str] = ()
+    """Of the sheets, tables or members, in a file that holds several."""
+    notes: Sequence[TableError] = ()
+    """Warnings on what `assemble` had to leave out."""
+    searches: Sequence[str] = ()
+    """The `parts` that are there to search the text of others."""
     parts: Mapping[str, Sequence[str]] = MappingProxyType({})
     """The columns of each `Block.part`, where a header or a schema gives them."""
     unreached: Mapping[str, Outline] = MappingProxyType({})
@@ -176,6 +196,9 @@ class Table(ABC):
     def assemble(self, pieces: Sequence[Path], target: Path, removed: Sequence[str]) -> None:
         """Make the filtered table from the pieces of all spans. They stay, in case the worker is lost."""
         raise unfilterable()
+
+    def note(self, message: str, rule: str = "policy.left_out") -> None:
+        self.notes = [*self.notes, TableError(message, rule=rule)]
 
     def close(self) -> None:  # noqa: B027  (most tables hold nothing open)
         pass

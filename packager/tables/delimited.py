@@ -13,7 +13,14 @@ from typing import Any, cast
 
 from packager.tables.base import WHOLE, Block, Row, Span, TableError, Write
 from packager.tables.columns import Shifted, name_key
-from packager.tables.dialect import DELIMITERS, MOST_HEAD_BYTES, read_layout, split_lines
+from packager.tables.dialect import (
+    DELIMITERS,
+    MOST_HEAD_BYTES,
+    distinct_names,
+    read_layout,
+    require_same_order,
+    split_lines,
+)
 from packager.tables.registry import CSV, TSV
 from packager.tables.streams import Lines, Source, TextTable, decoded, encoded, with_gaps
 
@@ -119,11 +126,12 @@ class DelimitedTable(TextTable):
         """The names as they are written, which may be empty or repeated."""
         self.format = TSV if self.layout.delimiter == TSV.delimiter else CSV
         self.dialect = replace(source.dialect, delimiter=self.layout.delimiter, title_lines=self.layout.title_lines)
-        self.columns = _distinct(self.header)
+        self.columns = distinct_names(self.header)
         self._keys = [name_key(name) for name in self.header]
         spellings = {form for name in self.header if name for form in (name, name.lower(), name.upper(), name.title())}
         self._header_words = spellings | {"\ufeff" + form for form in spellings}
         self._top: list[str] = []
+        self._spaced_quote = re.compile(rf'(?:^|{re.escape(layout.delimiter)}) +"(?!")').search
 
     def positions(self, column: str) -> list[int]:
         wanted = name_key(column)
@@ -180,7 +188,8 @@ class DelimitedTable(TextTable):
         if len(cells) == len(lines) and set(map(len, cells)) == {width} and width == self.layout.width:
             starts = set(map(itemgetter(0), cells))
             if (
-                max(map(len, lines)) * 4 <= self.source.limits.line_bytes
+                not any(self._is_cut_quote(line) for line in lines if ' "' in line)
+                and max(map(len, lines)) * 4 <= self.source.limits.line_bytes
                 and (all(map(str.strip, starts)) or all(any(map(str.strip, row)) for row in cells))
                 and self._header_words.isdisjoint(starts)
                 and (width < 2 or self._header_words.isdisjoint(map(itemgetter(1), cells)))
@@ -217,6 +226,9 @@ class DelimitedTable(TextTable):
             if len(own) > 1:
                 self._require_closed(own, line)
                 block.several_lines[index] = line
+            if ' "' in text and self._is_cut_quote(text):
+                message = "A quote opens after a space, where it opens no cell, so the quoted text is read as several."
+                raise TableError(message, f"line {line}", remedy="Delete the spaces between separators and quotes.")
             self._require_aligned(cells, line)
             if len(cells) < len(self.header):
                 short.append(index)
@@ -224,6 +236,17 @@ class DelimitedTable(TextTable):
             block.texts.append(text)
         block.count, block.short = len(block.cells), short
         return block, start
+
+    def _is_cut_quote(self, text: str) -> bool:
+        """As in `1, "Doe, Jane"`. In a row that lacks a cell too, only this tells that a cell was cut in half."""
+        if not self._spaced_quote(text):
+            return False
+        lines = split_lines(text)
+        plain, meant = (
+            next(csv.reader(lines, delimiter=self.layout.delimiter, skipinitialspace=skip)) for skip in (False, True)
+        )
+        # A lone quote in a full row is a mark for inches, and in a short one it runs on into the next line.
+        return len(plain) < len(self.header) if text.count('"') % 2 else len(plain) != len(meant)
 
     def _require_closed(self, lines: list[str], line: int) -> None:
         """A stray quote is harmless within one line. Across lines it may have swallowed rows."""
@@ -241,15 +264,7 @@ class DelimitedTable(TextTable):
                 remedy=f"Quote each cell that holds {self.layout.delimiter!r}, and give every column a header.",
             )
         if not self._header_words.isdisjoint(cells[:2]):
-            keys = [name_key(cell) for cell in cells]
-            names = set(keys).intersection(self._keys) - {""}
-            moved = any(keys.index(name) != self._keys.index(name) for name in names)
-            if moved and len(names) > 1 and len(names) * 2 > width:
-                raise TableError(
-                    "A second header starts here, with the columns in another order.",
-                    f"line {line}",
-                    remedy="Join the tables by column name, or keep them in separate files.",
-                )
+            require_same_order(cells, self._keys, f"line {line}")
 
     @contextmanager
     def piece_writer(self, piece: Path, removed: Sequence[str], span: Span = WHOLE) -> Iterator[Write]:
@@ -305,15 +320,3 @@ class DelimitedTable(TextTable):
 
 def _open_quote(line: int) -> TableError:
     return TableError("A quote opens in this row and is not closed properly.", f"line {line}", remedy=_QUOTE_REMEDY)
-
-
-def _distinct(header: Sequence[str]) -> tuple[str, ...]:
-    """The names that pandas gives: `Unnamed: 0` for none, and `a.1` for the second `a`."""
-    names: dict[str, None] = {}
-    for position, written in enumerate(header):
-        name = stem = written or f"Unnamed: {position}"
-        copies = 0
-        while name in names or (copies and name in header):
-            name = f"{stem}.{(copies := copies + 1)}"
-        names[name] = None
-    return tuple(names)

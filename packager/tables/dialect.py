@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, islice
 
+from packager.tables.base import TableError
 from packager.tables.columns import name_key
 
 # In a tie the earlier wins: commas turn up inside the cells of other tables, but seldom the reverse.
@@ -82,6 +83,39 @@ def find_layout(head: str, whole: bool, usual: str, expected: Collection[str]) -
         if (index := _named_header(samples[mark], wanted)) is not None:
             return _layout(mark, samples[mark], index)
     return _layout(ranked[0], samples[ranked[0]], _likely_header(samples[ranked[0]]))
+
+
+def header_among(rows: Mapping[int, list[str]], expected: Collection[str]) -> int:
+    """The number of the header among a sheet's first rows, which are equally wide and not empty."""
+    margin = min(next((at for at, cell in enumerate(cells) if cell.strip()), 0) for cells in rows.values())
+    records = [_Record(cells[margin:], number, number + 1, number) for number, cells in rows.items()]
+    index = _named_header(records, set(map(name_key, expected)))
+    return records[_likely_header(records) if index is None else index].number
+
+
+def require_same_order(cells: Sequence[str], header_keys: Sequence[str], place: str) -> None:
+    """Refuses a row that is the header of another table, whose cells would be judged under the wrong names."""
+    keys = [name_key(cell) for cell in cells]
+    names = set(keys).intersection(header_keys) - {""}
+    moved = any(keys.index(name) != header_keys.index(name) for name in names)
+    if moved and len(names) > 1 and len(names) * 2 > sum(map(bool, header_keys)):
+        raise TableError(
+            "A second header starts here, with the columns in another order.",
+            place,
+            remedy="Join the tables by column name, or keep them in separate files.",
+        )
+
+
+def distinct_names(header: Sequence[str]) -> tuple[str, ...]:
+    """The names that pandas gives: `Unnamed: 0` for none, and `a.1` for the second `a`."""
+    names: dict[str, None] = {}
+    for position, written in enumerate(header):
+        name = stem = written or f"Unnamed: {position}"
+        copies = 0
+        while name in names or (copies and name in header):
+            name = f"{stem}.{(copies := copies + 1)}"
+        names[name] = None
+    return tuple(names)
 
 
 def _sample(lines: list[str], delimiter: str, skip: int, whole: bool) -> list[_Record]:

@@ -12,6 +12,13 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 SPACE = re.compile(r"[ \t\r\n]*")
 _KEY = re.compile(r'[ \t\r\n]*("[^"\\]*+(?:\\.[^"\\]*+)*+")[ \t\r\n]*:[ \t\r\n]*')
 _skip = json.JSONDecoder().raw_decode
+_NOT_JSON = {
+    r",?(?://|/\*|#)": "it holds a comment",
+    r"```": "it is the fence of a Markdown code block",
+    r",\s*(?:[\]}]|$)": "a comma has nothing after it",
+    r",?(?:'|True|False|None)": "it is written as Python prints it",
+    r",?[“”]": "its quotes are typographic",
+}
 
 
 def skip_space(text: str, start: int) -> int:
@@ -21,6 +28,10 @@ def skip_space(text: str, start: int) -> int:
 
 def not_json(fault: ValueError, line: int) -> TableError:
     cause = fault.msg.removesuffix(" at").removesuffix(" starting") if isinstance(fault, json.JSONDecodeError) else ""
+    if isinstance(fault, json.JSONDecodeError):
+        before, rest = fault.doc[: fault.pos].rstrip(), fault.doc[fault.pos :].lstrip()
+        here = "," * before.endswith(",") + rest[:80]
+        cause = next((what for pattern, what in _NOT_JSON.items() if re.match(pattern, here)), cause)
     return TableError(f"The row is not valid JSON: {cause or 'a number is too long'}.", f"line {line}")
 
 

@@ -72,8 +72,45 @@ PARQUET = TableFormat(
     filterable=True,
     loaded_by=LoadedBy.READ_PARQUET,
 )
+ARROW = TableFormat(
+    "arrow",
+    (".arrow", ".arrows", ".feather", ".ipc"),
+    "packager.tables.ipc:IpcTable",
+    "application/vnd.apache.arrow.file",
+    filterable=True,
+    loaded_by=None,
+)
+XLSX = TableFormat(
+    "xlsx",
+    (".xlsx",),
+    "packager.tables.xlsx:XlsxTable",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    filterable=True,
+    loaded_by=None,
+)
+SQLITE = TableFormat(
+    "sqlite",
+    (".sqlite", ".sqlite3", ".db", ".db3"),
+    "packager.tables.sqlite:SqliteTable",
+    "application/vnd.sqlite3",
+    filterable=True,
+    loaded_by=None,
+)
+WEBDATASET = TableFormat(
+    "webdataset",
+    (".tar", ".tgz", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2"),
+    "packager.tables.webdataset:Shard",
+    "application/x-tar",
+    filterable=True,
+    loaded_by=None,
+)
+ZIP = TableFormat(
+    "zip", (".zip",), "packager.tables.zipped:ZippedTables", "application/zip", filterable=True, loaded_by=None
+)
 
-FORMATS = [CSV, TSV, JSONL, JSON, PARQUET]
+FORMATS = [CSV, TSV, JSONL, JSON, PARQUET, ARROW]
+CONTAINERS = [XLSX, SQLITE, WEBDATASET, ZIP]
+"""These may hold several tables or none, so the name alone does not make one a table."""
 
 
 def table_format(path: str) -> TableFormat | None:
@@ -81,3 +118,8 @@ def table_format(path: str) -> TableFormat | None:
     name = path.lower()
     unpacked = _COMPRESSED.sub("", name)
     return next((entry for entry in FORMATS if (unpacked if entry.is_text else name).endswith(entry.endings)), None)
+
+
+def ruled_format(path: str) -> TableFormat | None:
+    """The format in which a file is read if a rule names it."""
+    return table_format(path) or next((entry for entry in CONTAINERS if path.lower().endswith(entry.endings)), None)

@@ -22,6 +22,7 @@ from packager.stage.row_filter import CompiledRules, RuleError
 from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import SharedScan
 from packager.tables import TableError, table_format
+from packager.tables.side_files import datasets_note
 from packager.withheld.fingerprints import FingerprintWriter
 from packager.withheld.index import build_store, is_sound, settled
 from packager.withheld.inventory import Absence
@@ -184,7 +185,8 @@ class _Collector:
         return result
 
     def _take(self, entry: PlannedFile, rows: RowReader) -> None:
-        if not is_regular(entry.file):
+        # All splits of a dataset have the same notes.
+        if not is_regular(entry.file) or datasets_note(entry.file, entry.path):
             return
         if tool := keeper_of(entry.file, entry.size):
             self._absent(entry, f"`{entry.path}` is only a {tool} pointer", rows.result)

@@ -8,9 +8,11 @@ import pytest
 from packager.runtime.workers import Workers
 from packager.stage import row_filter
 from packager.tables import open_table, scan
+from packager.tables.registry import CONTAINERS, FORMATS, ruled_format
 from tests.stage.staging import SURVEY, stage
 from tests.support import digests
-from tests.tables.saving import SAVERS, delimited, lines, pebbles
+from tests.tables.reading import left_in, rows_in
+from tests.tables.saving import CONTAINER_SAVERS, SAVERS, delimited, lines, pebbles
 
 
 class InTurn(Workers):
@@ -60,6 +62,35 @@ def test_kept_and_withheld_make_the_input_however_the_work_is_cut(workspace, mon
     cut = stage(workspace, {}, workers=workers)
     assert workers.parts[0] > len(tables)
     assert (cut.staged, digests(cut.folder)) == (whole.staged, expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_format_keeps_the_kept_rows_and_no_byte_of_the_others(workspace, seed):
+    rng, savers = random.Random(seed), SAVERS | CONTAINER_SAVERS
+    assert set(map(ruled_format, savers)) == {*FORMATS, *CONTAINERS}
+    # openpyxl writes a carriage return so that XML drops it.
+    rows = [
+        row | {"note": row["note"].replace("\r", "") + f"{rng.getrandbits(48):x}", "photo": f"{rng.getrandbits(48):x}"}
+        for row in pebbles(rng.randrange(20, 60), rng)
+    ]
+    rows = [row | {"id": f"{rng.getrandbits(40):x}{row['id']}"} for row in rows]
+    (where, withholds), remove = random_rule(rng), ["photo"] * (seed % 2)
+    kept = [{key: value for key, value in row.items() if key not in remove} for row in rows if not withholds(row)]
+    gone = [row[key][-9:] for row in filter(withholds, rows) for key in ("id", "note", "photo")]
+    gone += [row[key] for row in rows for key in remove]
+
+    sources = {name: save(rows) for name, save in savers.items()}
+    result = stage(workspace, sources, where, remove, may_be_empty=True)
+    stats = {table.path.removeprefix("data/t/"): table for table in result.staged.table_stats}
+    for name, source in sources.items():
+        data = result.file(name).read_bytes()
+        assert (stats[name].kept, stats[name].withheld) == (len(kept), len(rows) - len(kept)), name
+        is_dialect = ruled_format(name).is_text and not name.startswith(("plain", "frames"))
+        assert (result.rows(name) if is_dialect else rows_in(name, data)) == kept, name
+        assert (left_in(source, gone), left_in(data, gone)) == (gone, []), name
+    assert not result.recheck()
+    first = digests(result.folder)
+    assert digests(stage(workspace, {}).folder) == first
 
 
 def test_real_workers_give_the_same_bytes(workspace, monkeypatch):

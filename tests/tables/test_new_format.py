@@ -32,15 +32,15 @@ class FeatherTable(ArrowTable):
 def build(workspace, monkeypatch):
     def build(*, filterable=True):
         media_type = "application/vnd.apache.arrow.file"
-        entry = TableFormat("feather", (".feather",), f"{__name__}:FeatherTable", media_type, filterable, None)
+        entry = TableFormat("feather", (".plume",), f"{__name__}:FeatherTable", media_type, filterable, None)
         monkeypatch.setattr(registry, "FORMATS", [*registry.FORMATS, entry])
         return api.build(workspace.root, cache=False)
 
     monkeypatch.setattr(Options, "workers", lambda options, limits: Workers(1))
-    feather.write_feather(pa.Table.from_pylist(pebbles(12)), workspace.root / "data/rows.feather", chunksize=5)
+    feather.write_feather(pa.Table.from_pylist(pebbles(12)), workspace.root / "data/rows.plume", chunksize=5)
     workspace.restrict(
-        rows=[{"files": ["rows.feather"], "where": {"column": "origin", "in": ["survey"]}}],
-        columns=[{"files": ["rows.feather"], "names": ["photo"]}],
+        rows=[{"files": ["rows.plume"], "where": {"column": "origin", "in": ["survey"]}}],
+        columns=[{"files": ["rows.plume"], "names": ["photo"]}],
         identifiers=["id"],
     )
     return build
@@ -50,14 +50,14 @@ def test_it_is_filtered_described_and_checked(workspace, build):
     report = build()
     assert not report.errors
     kept = [{key: row[key] for key in ("id", "origin", "note")} for row in pebbles(12) if row["origin"] == "open"]
-    assert feather.read_table(workspace.bundle / "data/rows.feather").to_pylist() == kept
-    assert [item.path for item in report.warnings if item.rule == "croissant.no_record_set"] == ["data/rows.feather"]
+    assert feather.read_table(workspace.bundle / "data/rows.plume").to_pylist() == kept
+    assert [item.path for item in report.warnings if item.rule == "croissant.no_record_set"] == ["data/rows.plume"]
     listed = json.loads((workspace.bundle / "croissant.json").read_bytes())["distribution"]
-    assert ("data/rows.feather", "application/vnd.apache.arrow.file") in {
+    assert ("data/rows.plume", "application/vnd.apache.arrow.file") in {
         (n["name"], n["encodingFormat"]) for n in listed
     }
 
-    feather.write_feather(pa.Table.from_pylist(pebbles(4)), workspace.bundle / "data/rows.feather")
+    feather.write_feather(pa.Table.from_pylist(pebbles(4)), workspace.bundle / "data/rows.plume")
     found = rules(api.check(workspace.bundle, project=workspace.root).errors)
     assert {"policy.restricted_row", "policy.restricted_column", "restricted.identifier"} <= set(found)
 
@@ -65,7 +65,7 @@ def test_it_is_filtered_described_and_checked(workspace, build):
 def test_its_withheld_rows_are_traced(workspace, build):
     workspace.write("docs/hard.md", "The hardest was p0003.\n")
     [found] = build().errors
-    assert (found.rule, found.origin) == ("restricted.identifier", "data/rows.feather, row 4, column id")
+    assert (found.rule, found.origin) == ("restricted.identifier", "data/rows.plume, row 4, column id")
 
 
 def test_one_that_cannot_be_filtered_is_refused(build):

@@ -20,9 +20,29 @@ policy.table_encoding:
   fix: "Declare the table's encoding under `encodings` in policy.yaml, such as `legacy/*.csv: shift_jis`, or save it as UTF-8."
 policy.unfilterable_format:
   severity: error
-  cause: A row or column rule names a file that is not JSON Lines, a JSON array of objects, CSV, TSV, a gzip form of those, or Parquet.
-  example: "`files: [results.*]` also matches `results.xlsx`."
+  cause: A row or column rule names a file whose format cannot be filtered, or that holds something which cannot be made safe.
+  example: "`files: [results.*]` also matches `results.pkl`."
   fix: Save the table as JSON Lines, CSV, TSV or Parquet, narrow the rule's `files`, or withhold the file under `paths`.
+policy.untested_rows:
+  severity: warning
+  cause: A sheet, or one table of a database or a zip, lacks the column that a rule tests, and is unlike those that have it.
+  example: A sheet of notes beside the results.
+  fix: Check that it holds nothing restricted, such as a summary of the withheld rows.
+policy.left_out:
+  severity: warning
+  cause: A filtered workbook or database lacks something that may hold withheld values, or that needs a removed column.
+  example: A chart, which stores a copy of the cells that it shows.
+  fix: If reviewers need it, make it again from the filtered table and ship it as a file of its own.
+policy.orphaned_rows:
+  severity: warning
+  cause: Kept rows of a database refer, by a foreign key, to rows that were withheld.
+  example: The visits of withheld patients.
+  fix: Withhold them too, with a rule that uses `in_withheld`.
+policy.open_database:
+  severity: error
+  cause: A database under a rule has a write-ahead log or an unfinished journal, so its own file may not hold its rows.
+  example: A job that was killed, or that is still running.
+  fix: Close whatever has it open. Then run `sqlite3 FILE "pragma wal_checkpoint(truncate)"`, which also undoes an unfinished change.
 policy.unmatched_column:
   severity: error
   cause: A table lacks a column that its rule tests or removes.
@@ -122,6 +142,11 @@ policy.parquet_remnant:
   severity: error
   cause: A filtered Parquet file in the bundle stores more than its rows show, in a dictionary or in its footer.
   example: A categorical column that was filtered with pandas, which writes the dropped rows' categories too.
+  fix: Build the bundle again.
+policy.table_remnant:
+  severity: error
+  cause: A filtered workbook, database or Arrow file in the bundle stores more than its rows show.
+  example: Rows that were deleted from a database by hand, and stay in its free pages.
   fix: Build the bundle again.
 policy.unreadable_source:
   severity: error

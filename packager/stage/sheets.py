@@ -1,0 +1,35 @@
+"""Decides about a sheet, or one table of several in a file, that lacks a column of its rule."""
+
+from collections.abc import Sequence
+
+from packager.findings import did_you_mean
+from packager.tables import Block, Table, TableError
+from packager.tables.columns import name_key, shown
+
+
+def is_about_something_else(table: Table, block: Block, columns: Sequence[str], *, is_tested: bool) -> bool:
+    """Notes and settings are, and ship as they are. Raises `TableError` for a part that looks like the rule's own."""
+    if not block.count or block.part not in table.parts:
+        return False
+    lacking = [column for column in columns if not block.has(column) and table.has(column)]
+    if not lacking:
+        return False
+    own = _named(table.parts[block.part])
+    others = (_named(names) for names in table.parts.values())
+    ruled = [names for names in others if name_key(lacking[0]) in names]
+    # As wide as another, it may spell the header otherwise or have none. With a shared column, its rows may be linked.
+    is_alike = any(len(names) == len(own) or (is_tested and names & own) for names in ruled)
+    if is_alike or (is_tested and (len(lacking) < len(columns) or block.part in table.searches)):
+        suggestion = did_you_mean(lacking[0], map(shown, table.parts[block.part]))
+        raise TableError(
+            f"The {block.part} has no column `{lacking[0]}`, and looks related to those that have it.{suggestion}",
+            block.part,
+            "policy.unmatched_column",
+            'Give it the column, or list the others under the rule\'s `records`, as in `records: ["$.name"]`. '
+            "Rows that refer to withheld ones need a rule of their own, with `in_withheld`.",
+        )
+    return True
+
+
+def _named(columns: Sequence[str]) -> set[str]:
+    return {name_key(name) for name in columns if not name.startswith("Unnamed: ")}
