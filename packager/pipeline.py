@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -33,6 +34,7 @@ from packager.runtime.workers import Workers
 from packager.sanitize import Repair
 from packager.stage import Staged, stage_payload
 from packager.stage.damage import damage_findings
+from packager.stage.following import followed_plan
 from packager.stage.summary import plan_details
 from packager.withheld import Traces, shared_scan, trace, tracer
 from packager.withheld.emptied import lost_assets
@@ -76,7 +78,7 @@ def _built(project: Project, out: Path, options: Options) -> Report:
     ):
         workers.warm_up(load_built_in_rules)
         previous = require_replaceable(out, options.cores)
-        project, plan = _planned(project, out)
+        project, plan = _planned(project, workers, cache, out)
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
@@ -128,12 +130,12 @@ def check_bundle(bundle: Path, root: Path, options: Options) -> Report:
 @contextmanager
 def open_gate(root: Path, options: Options, *outside_source: Path) -> Iterator[Gate]:
     """The project's gate, for bundles made earlier or elsewhere. `outside_source` are never taken for source files."""
-    project, plan = _planned(_loaded(root, options), *outside_source)
     with (
-        project.with_scratch() as project,
+        _loaded(root, options).with_scratch() as project,
         _cache(project, options) as cache,
         options.workers(project.policy.limits) as workers,
     ):
+        project, plan = _planned(project, workers, cache, *outside_source)
         traces = trace(project, plan, workers, without_data=options.without_data, cache=cache)
         unlisted = [item for item in plan.findings if item.rule == "run.io" and item.path.endswith("/")]
         yield Gate(replace(project, findings=(*project.findings, *unlisted)), traces, options, workers, cache)
@@ -151,9 +153,10 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
             document, findings = complete_host_file(project, host_file)
             file.write_bytes(json_bytes(document))
             told = f"In the findings, `{layout.CROISSANT}` is {host_file.name} with the project's answers added."
-            traces, report = trace(project, make_plan(project), workers), Report(tuple(findings), notes=(told,))
+            project, plan = followed_plan(project, make_plan, workers)
+            traces, report = trace(project, plan, workers), Report(tuple(findings), notes=(told,))
         else:
-            project, plan = _planned(project)
+            project, plan = _planned(project, workers, Cache())
             report, built = assemble(project, plan, staging, options, workers, Cache())
             if built is None:
                 return apply_waivers(report, project, options, whole=False)
@@ -164,8 +167,9 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
         return report + Report(details={"croissant": msgspec.json.decode(file.read_bytes())} if report.ok else {})
 
 
-def _planned(project: Project, *outputs: Path) -> tuple[Project, Plan]:
-    return with_anonymous_paths(project, make_plan(project, reserved=reserved_paths(project), outputs=outputs))
+def _planned(project: Project, workers: Workers, cache: Cache, *outputs: Path) -> tuple[Project, Plan]:
+    planner = partial(make_plan, reserved=reserved_paths(project), outputs=outputs)
+    return with_anonymous_paths(*followed_plan(project, planner, workers, cache))
 
 
 def _decisions(plan: Plan, staged: Staged) -> Report:
@@ -215,7 +219,7 @@ def _without_repeats(earlier: Report, gated: Report) -> Report:
 
 def _without_faulty(plan: Plan) -> Plan:
     """A file that the plan refused may not even be writable under its name."""
-    faulty = {item.path for item in plan.findings}
+    faulty = {item.path for item in plan.findings if item.severity is Severity.ERROR}
     files = (
         replace(entry, action=Action.EXCLUDE) if entry.ships and entry.path in faulty else entry for entry in plan.files
     )

@@ -15,6 +15,7 @@ from packager.registry.project import Project
 from packager.report import Report
 from packager.runtime.options import Options
 from packager.stage import count_rows
+from packager.stage.following import followed_plan
 from packager.stage.summary import plan_details
 from packager.tables import TableError, open_table, table_format
 
@@ -22,10 +23,10 @@ from packager.tables import TableError, open_table, table_format
 def preview(root: Path, why: str | None, options: Options) -> Report:
     """With `why`, only that file or folder is listed."""
     project = load_project(root)
-    plan = make_plan(project, reserved=reserved_paths(project))
-    shown = plan if why is None else _narrowed(plan, project, why)
-    unfiltered = [entry for entry in shown.files if entry.action is Action.SHIP and table_format(entry.path)]
     with options.workers(project.policy.limits) as workers:
+        project, plan = followed_plan(project, partial(make_plan, reserved=reserved_paths(project)), workers)
+        shown = plan if why is None else _narrowed(plan, project, why)
+        unfiltered = [entry for entry in shown.files if entry.action is Action.SHIP and table_format(entry.path)]
         accounted = count_rows(project, plan, workers)
         counts = workers.map(partial(_rows, project), unfiltered, label="Counting rows", size=lambda entry: entry.size)
         rows = {entry.path: count for entry, count in zip(unfiltered, counts, strict=True) if count is not None}

@@ -18,6 +18,12 @@ def folded(path: str) -> str:
     )
 
 
+def tails_of(path: str) -> list[str]:
+    """The path, and what is left of it without each of its folders in turn."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
 def matches(pattern: str, path: str) -> bool:
     """As gitignore matches a file or one of its folders, in any letter case and normal form."""
     return _loose(pattern).search(folded(path)) is not None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from packager.core.patterns import excluding, folded, including, matches, matches_anchored
+from packager.core.patterns import excluding, folded, including, matches, matches_anchored, tails_of
 from packager.plan.litter import is_litter
 from packager.plan.types import Action, Reason, RuleRef
 from packager.registry.assets import ColumnRule, RowRule
@@ -44,9 +44,10 @@ class Selection:
         if is_litter(path):
             return Decision(Action.EXCLUDE, LITTER)
         hits = [entry for entry in self.restrictions if matches(entry.pattern, path)]
+        self.matched.update(hits)
+        hits += self._naming(path)
         if not hits:
             return Decision(*self._by_policy(path))
-        self.matched.update(hits)
         paths = [hit for hit in hits if hit.rule is None]
         rows, columns = (
             tuple(dict.fromkeys(hit.rule for hit in hits if hit.rule and hit.key[2] == kind))
@@ -55,10 +56,20 @@ class Selection:
         action, reason = (Action.WITHHOLD, LITTER) if paths else self._by_policy(path)
         if action is not Action.EXCLUDE:
             deciding = (paths or hits)[0]
-            label = f"{deciding.key[2]} of asset {self.project.assets[deciding.asset].id}"
+            kind = deciding.key[-2] if deciding.rule is None else deciding.key[2]
+            label = f"{kind} of asset {self.project.assets[deciding.asset].id}"
             reason = self._reason("restricted_assets", deciding.key, f"{label}: {deciding.pattern}")
             action = Action.WITHHOLD if paths else Action.FILTER
         return Decision(action, reason, tuple(dict.fromkeys(hit.asset for hit in paths)), rows, columns)
+
+    def _naming(self, path: str) -> Iterator[Restriction]:
+        """The `file_columns` in which withheld rows name this file."""
+        followed = self.project.followed
+        keys = list(followed.files.get(folded(path), ())) if followed.files else []
+        keys += filter(None, map(followed.unfound.get, tails_of(folded(path)))) if followed.unfound else ()
+        for key in keys:
+            asset, rule, column = map(int, key[1::2])
+            yield Restriction(self.project.assets[asset].rows[rule].file_columns[column], key, True, asset)
 
     def concerns(self, folder: str) -> bool:
         """Whether a pattern names this folder, or something in it by way of the folder's name."""

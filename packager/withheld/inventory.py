@@ -59,6 +59,10 @@ def _unmatched(project: Project, files: Sequence[PlannedFile]) -> Iterator[Absen
         for key, pattern in () if asset.may_be_empty else patterns:
             if not any(matches(pattern, entry.path) for entry in files):
                 yield Absence(index, key, f"`{pattern}` matches no file")
+        naming = {key[:4] for keys in project.followed.files.values() for key in keys}
+        for number, rule in enumerate(() if asset.may_be_empty else asset.rows):
+            if rule.file_columns and not rule.may_be_empty and ("assets", index, "rows", number) not in naming:
+                yield Absence(index, ("rows", number), "none of the files that the withheld rows name is here")
 
 
 def _reference_files(project: Project, name: str, asset: int, unlisted: list[OSError]) -> Iterator[PlannedFile]:
