@@ -24,6 +24,7 @@ _POSTSCRIPT_AUTHOR = re.compile(rb"^%%(For|Author):[ \t]*([^\r\n]+)", re.M)
 _EXPORTS = ("", ".txt", ".dat", ".data", ".lst", ".list", ".ids", ".split", ".bak", ".old", ".orig")
 _DOCUMENTS = (".md", ".markdown", ".rst", ".tex", ".txt", ".log", ".out")
 _XML_VALUE = re.compile(rb"""<(?:\w+:)?([\w.-]+)>([^<]+)(?=</)|\s([\w.-]+)=["']([^"'<>]+)["']""")
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 _FEW_NAMES = 100
 _DEEPEST_YAML = 200
 
@@ -59,7 +60,7 @@ def _cells(source: Source) -> Iterator[Cells]:
     is_named = _names_a_column(source)
     if suffix == ".xml":
         return _elements(source) if is_named else iter(())
-    if suffix in _EXPORTS and (is_named or not GUESSES.isdisjoint(wanted)):
+    if suffix in _EXPORTS and not _MARKUP.match(source.head) and (is_named or not GUESSES.isdisjoint(wanted)):
         table = Delimited(source)
         if any(named_as(name, wanted) for name in table.layout.header):
             return table.cells()

@@ -20,7 +20,7 @@ from packager.detect.restricted.spelling import name_key, spellings
 from packager.detect.restricted.store import Column
 from packager.detect.restricted.words import as_bytes
 from packager.findings import Finding, finding
-from packager.formats.cells import UNNAMED, is_token
+from packager.formats.cells import UNNAMED
 from packager.formats.pieces import Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
 from packager.plan.types import RuleRef
 from packager.registry.project import Project
@@ -29,7 +29,7 @@ from packager.withheld.fingerprints import FingerprintWriter, TextKind
 from packager.withheld.identifier_index import FILE_NAMES, KEYS
 from packager.withheld.inventory import Absence, located
 from packager.withheld.names import Names, tokens_of
-from packager.withheld.undeclared import are_ids
+from packager.withheld.undeclared import are_ids, is_id
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -196,7 +196,7 @@ class FileReader:
         if cells.column == UNNAMED and are_ids(cells.values):
             column = Column(self.asset, KEY if KEY in self._declared.identifiers else KEYS)
             self.result.columns.add(column)
-            self.writer.identifiers(column, source, rows, [value if is_token(value) else "" for value in cells.values])
+            self.writer.identifiers(column, source, rows, [value if is_id(value) else "" for value in cells.values])
         for name, spelt in self._spellings.items():
             if cells.column not in spelt or (
                 (cells.path, name) in self.known and name_key(cells.name) == name_key(name)

@@ -5,21 +5,29 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from packager.formats.cells import is_token
 from packager.tables.values import texts_of
 
 _FRACTION = re.compile(r"[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE][-+]?[0-9]+)?|[-+]?[0-9.]+[eE]-[0-9]+")
-_TELLING = re.compile(r"(?:[^\s/\\0-9]*+[0-9]){5}[^\s/\\]*|\S+@\S+\.\w+")
+_TELLING = re.compile(r"(?:[^\s/\\0-9]*+[0-9]){5}[^\s/\\]*|[^\s@]+@[\w-]+\.[\w.]+")
+_ID = re.compile(r"[\w./\\#-]*[0-9][\w./\\-]*")
+_COMMON_TO_ALL = re.compile(
+    r"(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]|[0-9:.]*:[0-9:.]*|v?(?:[0-9]{1,4}\.){2,3}[0-9]+|[0-9a-f]{64}"
+)
+"""Dates, times of day, versions, and the checksums by which a reviewer confirms a copy."""
 _FILE_NAME = re.compile(r".*\.[A-Za-z][A-Za-z0-9]{1,5}")
 _LONGEST_LIST = 8
 _LONGEST_VALUE = 200
+
+
+def is_id(value: str) -> bool:
+    return bool(len(value) <= _LONGEST_VALUE and _ID.fullmatch(value) and not _FRACTION.fullmatch(value))
 
 
 def are_ids(values: Sequence[str]) -> bool:
     """For keys, lists and headerless columns: tokens with a digit that are no measures, labels or row numbers."""
     sample = [value for value in values[:1000] if value]
     distinct = set(sample)
-    tokens = [value for value in distinct if is_token(value) and not _FRACTION.fullmatch(value)]
+    tokens = [value for value in distinct if is_id(value)]
     if not tokens or len(tokens) < 0.8 * len(distinct):
         return False
     if any(map(_TELLING.fullmatch, tokens)) and not all(value.isdecimal() for value in tokens):
@@ -29,7 +37,7 @@ def are_ids(values: Sequence[str]) -> bool:
 
 def is_telling(value: str, column: str) -> bool:
     """Whether a value means the same outside its column. A file's name may be that of a file that ships."""
-    if _TELLING.fullmatch(value):
+    if _TELLING.fullmatch(value) and not _COMMON_TO_ALL.fullmatch(value):
         return "@" in value or not _FILE_NAME.fullmatch(value)
     return column.lower().endswith("name") and value.istitle() and 0 < value.count(" ") < 4
 
