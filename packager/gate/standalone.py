@@ -32,4 +32,6 @@ def validate_croissant(
             return validation.fix_file(
                 file, fix_to, venue=venue, data=data, full_load=options.full_load, workers=workers
             )
-        return validation.validate_file(file, venue=venue, data=data, full_load=options.full_load, workers=workers)
+        return validation.validate_file(
+            file, venue=venue, data=data, full_load=options.full_load, workers=workers, try_fix=True
+        )

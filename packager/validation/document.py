@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from packager.findings import Finding, Severity, finding
+from packager.findings import Finding, Severity, did_you_mean, finding
 
 Way = tuple[str | int, ...]
 """The keys and indexes that lead from the top of the file to a value."""
@@ -17,14 +17,43 @@ RAI = "http://mlcommons.org/croissant/RAI/"
 PROV = "http://www.w3.org/ns/prov#"
 DCT = "http://purl.org/dc/terms/"
 
-# What stands before a name from each vocabulary, once its spelling is made uniform. The longer address comes first.
-_NAMESPACES = {RAI: "rai:", PROV: "prov:", DCT: "dct:", CROISSANT: "", SCHEMA: "", "http://schema.org/": ""}
+_NUMBER = r"(?:v?\d\.\d[/#]?)?"
+# Each vocabulary as people write its address, and what stands before its names once their spelling is made uniform.
+_VOCABULARIES = tuple(
+    (re.compile(rf"https?://(?:www\.)?{written}", re.IGNORECASE), address, label)
+    for written, address, label in (
+        (rf"mlcommons\.org/croissant[/-]{_NUMBER}RAI\b[/#]?{_NUMBER}", RAI, "rai:"),
+        (rf"mlcommons\.org/(?:croissant|schema)[/#]?{_NUMBER}", CROISSANT, ""),
+        (r"w3\.org/ns/prov[/#]?", PROV, "prov:"),
+        (r"purl\.org/dc/terms[/#]?", DCT, "dct:"),
+        (r"schema\.org[/#]?", SCHEMA, ""),
+    )
+)
+_MOST_HINTS = 5
 _USUAL_PREFIXES = {"cr": "", "sc": "", "ml": "", "rai": "rai:", "prov": "prov:", "dct": "dct:"}
 
 
 class Item(NamedTuple):
     value: Any
     way: Way
+
+
+class Hints:
+    """Names the nearest choice for the first few words only: each search goes through all the choices."""
+
+    def __init__(self, choices: Iterable[str]) -> None:
+        self._choices = list(choices)
+        self._given: dict[str, str] = {}
+
+    def near(self, word: str) -> str:
+        if word not in self._given and len(self._given) < _MOST_HINTS:
+            self._given[word] = did_you_mean(word, self._choices)
+        return self._given.get(word, "")
+
+
+def vocabulary_meant(written: str) -> str:
+    """The exact address of the vocabulary that this one nearly is; empty if it is none that we know."""
+    return next((address for pattern, address, _ in _VOCABULARIES if pattern.fullmatch(written)), "")
 
 
 def json_path(way: Way) -> str:
@@ -96,9 +125,9 @@ class Document:
         if not colon:
             return target
         address = self.definition(prefix) + rest if self.definition(prefix) else target
-        for namespace, label in _NAMESPACES.items():
-            if address.startswith(namespace):
-                return label + address.removeprefix(namespace)
+        for pattern, _, label in _VOCABULARIES:
+            if namespace := pattern.match(address):
+                return "rai:" + rest if prefix == "rai" else label + address[namespace.end() :]
         return _USUAL_PREFIXES[prefix] + rest if prefix in _USUAL_PREFIXES else target
 
     @cached_property

@@ -3,11 +3,12 @@
 import re
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from packager.findings import Finding, Severity, did_you_mean
+from packager.findings import Finding, Severity
 from packager.validation.archives import ArchiveError, unpack
 from packager.validation.document import listed, quoted
 from packager.validation.folders import Folder, LocalFile, Outside, leaves_folder, matched, matcher
@@ -15,7 +16,6 @@ from packager.validation.mlcroissant.cache import stale_members
 from packager.validation.outline import GIT, Outline, Resource
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec"
-_NEAR_NAMES = 5_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class LocalFiles:
         self.findings: list[Finding] = []
         self.shallow_patterns: dict[Resource, list[str]] = {}
         """What each file set's `includes` lacks, for the top-level files that `**/` skips."""
+        self.moved: dict[Resource, list[LocalFile]] = {}
+        """For each file that is not at its path, those that the path may stand for."""
         self._outline = outline
         self._mapping = where.mapping
         self._scratch = scratch
@@ -59,6 +61,8 @@ class LocalFiles:
                     f"{resource.node.label} names a path, or a link, that leads out of the folder. It was not read."
                 )
                 self._fault("croissant.outside_folder", resource, term, message)
+                if self._bases and resource.is_relative and not resource.is_set:
+                    self.moved[resource] = self._bases[0].alike(resource.url)
             except OSError as error:
                 message = f"{resource.node.label} cannot be read: {error.strerror}."
                 self._fault("croissant.file_missing", resource, "contentUrl", message, "Check its permissions.")
@@ -101,8 +105,18 @@ class LocalFiles:
             if found:
                 self._keep(resource, found)
             else:
-                message = f"{quoted(resource.url)} is not there.{_hint(resource.url, folders[0])}"
-                self._fault("croissant.file_missing", resource, "contentUrl", message)
+                self.moved[resource] = alike = folders[0].alike(resource.url)
+                hint = f" Did you mean {quoted(alike[0].name)}?" if alike else folders[0].hints.near(resource.url)
+                if alike and alike[0].name == unquote(resource.url):
+                    hint = f" A relative path is not percent-decoded: write {quoted(alike[0].name)}."
+                elif alike and alike[0].name == resource.url.replace("\\", "/"):
+                    hint = " Separate folders with `/`."
+                elsewhere = "" if self._data else " If the data stands elsewhere, name its folder with `--data`."
+                message, remedy = (
+                    f"{quoted(resource.url)} is not there.{hint}",
+                    "Correct `contentUrl`, or add the file.",
+                )
+                self._fault("croissant.file_missing", resource, "contentUrl", message, remedy + elsewhere)
 
     def _find_copy(self, resource: Resource) -> None:
         contents = self._outline.contents.get(resource, [])
@@ -165,10 +179,12 @@ class LocalFiles:
         shallow = [pattern.replace("**/", "") for pattern in includes if "**/" in pattern]
         skipped = sorted({name for folder in folders for name in matched(folder.names, shallow)} - set(names))
         why = f" In mlcroissant `**/` needs at least one folder, so it skips {listed(skipped)}." if skipped else ""
-        remedy = "Add the pattern without `**/`. `--fix` does that." if skipped else ""
+        remedy = "Add the pattern without `**/`." if skipped else ""
         if skipped:
             self.shallow_patterns[resource] = [pattern for pattern in shallow if matched(skipped, [pattern])]
         if not members:
+            if any(pattern.startswith("./") for pattern in includes):
+                why += " In mlcroissant no path starts with `./`."
             if includes:
                 message = f"{resource.node.label} matches no file with {listed(includes)}.{why}"
                 self._fault("croissant.empty_file_set", resource, "includes", message, remedy)
@@ -180,6 +196,12 @@ class LocalFiles:
             message = f"mlcroissant ignores `excludes`, so it loads {listed(unwanted)} all the same."
             self._fault("croissant.file_set", resource, "excludes", message)
         self.files[resource] = members
+
+    def has_folder(self, path: str) -> bool:
+        """Whether a path from the Croissant file's folder, or from the data's, names a folder."""
+        with suppress(Outside):
+            return any((found := base.find(path)) and found.path.is_dir() for base in self._bases)
+        return False
 
     def opened(self, resource: Resource) -> Path | None:
         """The folder that holds a container's contents."""
@@ -201,11 +223,3 @@ def _copy_in(data: Folder, resource: Resource) -> LocalFile | None:
         if name and not leaves_folder(name) and (found := data.find(name)) and found.path.is_file():
             return found
     return None
-
-
-def _hint(url: str, folder: Folder) -> str:
-    if unquote(url) != url and unquote(url) in folder.names:
-        return f" A relative path is not percent-decoded: write {quoted(unquote(url))}."
-    if url.replace("\\", "/") in folder.names:
-        return " Separate folders with `/`."
-    return did_you_mean(url, folder.names) if len(folder.names) <= _NEAR_NAMES else ""

@@ -3,12 +3,18 @@
 import fnmatch
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from packager.core.listing import Node, listing
+from packager.validation.document import Hints
+
+_NEAR_NAMES = 5_000
+_MOST_ALIKE = 8
 
 
 class LocalFile(NamedTuple):
@@ -70,6 +76,25 @@ class Folder:
     def names(self) -> list[str]:
         return sorted(self._links)
 
+    @cached_property
+    def hints(self) -> Hints:
+        return Hints(self.names if len(self.names) <= _NEAR_NAMES else ())
+
+    @cached_property
+    def _by_ending(self) -> dict[tuple[str, ...], list[str]]:
+        found: dict[tuple[str, ...], list[str]] = {}
+        for name in (name for name in self.names if not self._links[name]):
+            steps = _loose_steps(name)
+            for start in range(len(steps)):
+                found.setdefault(steps[start:], []).append(name)
+        return found
+
+    def alike(self, path: str) -> list[LocalFile]:
+        """The first few files that share the longest ending with a path, whatever its case, escapes and slashes."""
+        steps = _loose_steps(unquote(path))
+        names = next(filter(None, (self._by_ending.get(steps[start:]) for start in range(len(steps)))), [])
+        return [LocalFile(self.root / name, name, self.prefix + name) for name in names[:_MOST_ALIKE]]
+
     def matching(self, patterns: Sequence[str]) -> list[LocalFile]:
         """The files that mlcroissant takes for a file set: it matches as `fnmatch` does, so `*` crosses `/`."""
         found = []
@@ -79,6 +104,16 @@ class Folder:
             elif (linked := self.find(name)) and linked.path.is_file():
                 found.append(linked)
         return found
+
+
+def _loose_steps(path: str) -> tuple[str, ...]:
+    return PureWindowsPath(unicodedata.normalize("NFC", path.strip()).casefold()).parts
+
+
+def is_same_but_for_its_start(path: str, other: str) -> bool:
+    """Whether one path is the other with more folders before it, or none, however the two are spelt."""
+    short, long = sorted((_loose_steps(unquote(path)), _loose_steps(other)), key=len)
+    return long[len(long) - len(short) :] == short
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], object]:

@@ -18,6 +18,7 @@ _SIZE = re.compile(r"\s*(\d{1,20})(?:\.(\d{1,9}))?\s*(?:([kmgtp])i?b?|b|bytes?)?
 
 Digests = dict[str, str]
 """A file's hex digest by each algorithm."""
+Hashed = dict[Path, Digests]
 
 
 def _digests(job: tuple[Path, tuple[str, ...]]) -> Digests:
@@ -31,13 +32,17 @@ def single_files(local: LocalFiles) -> dict[Resource, LocalFile]:
 
 
 def hash_files(
-    files: Mapping[Resource, LocalFile], known: Mapping[str, str], workers: Workers, *, always: tuple[str, ...] = ()
-) -> dict[Path, Digests]:
-    """Reads each file at most once, for the algorithms that it declares. `known` gives SHA-256 digests by name."""
-    digests: dict[Path, Digests] = {}
+    files: Mapping[Resource, LocalFile],
+    known: Mapping[str, str],
+    workers: Workers,
+    digests: Hashed,
+    *,
+    always: tuple[str, ...] = (),
+) -> Hashed:
+    """Adds to `digests` what they lack of the algorithms that each file declares. `known` is SHA-256 by name."""
     wanted: dict[Path, set[str]] = {}
     for resource, file in files.items():
-        digests[file.path] = {"sha256": known[file.shown]} if file.shown in known else {}
+        digests.setdefault(file.path, {"sha256": known[file.shown]} if file.shown in known else {})
         declared = {name for name in ALGORITHMS if resource.node.text(name)}
         wanted.setdefault(file.path, set()).update(declared.union(always) - digests[file.path].keys())
     jobs = [(path, tuple(sorted(names))) for path, names in wanted.items() if names]
@@ -90,7 +95,7 @@ def _hash_faults(
             message = (
                 f"The `{algorithm}` of {resource.node.label} is {quoted(declared)}, which is no such digest.{truth}"
             )
-            yield fault("croissant.hash", way, message)
+            yield fault("croissant.hash", way, message, remedy="Write the file's digest.")
         elif file and as_hex(declared, algorithm) != actual:
             yield fault("croissant.hash", way, f"{quoted(file.shown)} does not match its `{algorithm}`.{truth}")
         elif is_misspelt(declared, algorithm):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from packager.validation.document import Document, Node
+from packager.validation.document import Document, Hints, Node
 
 GIT = "git+https"
 ARCHIVES = ("application/zip", "application/x-tar")
@@ -63,6 +63,11 @@ class Resource:
 class Field:
     node: Node
     parent: "Field | None"
+
+    @property
+    def label(self) -> str:
+        """What its column would be called."""
+        return self.node.text("name") or self.node.id.rpartition("/")[2]
 
     @cached_property
     def source(self) -> Node | None:
@@ -150,6 +155,11 @@ class Outline:
     @property
     def parts(self) -> list[Part]:
         return [*self.resources, *self.record_sets, *self.fields]
+
+    @cached_property
+    def hints(self) -> Hints:
+        """For an id that nothing has."""
+        return Hints([*self.resource, *self.owner])
 
     def containers(self, item: Resource) -> list[Resource]:
         return [self.resource[name] for name in item.container_ids if name in self.resource]

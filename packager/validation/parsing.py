@@ -1,6 +1,7 @@
 """From a file's bytes to a document, or to the reason that there is none."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,9 @@ from packager.findings import Finding, finding, usage_error
 from packager.validation.document import Document, objects, quoted
 
 _LARGEST_FILE = 100 * 10**6
+_TEXT = rb'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(_TEXT + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(_TEXT + rb"|,(?=\s*+[\]}])", re.DOTALL)
 
 
 class Parsed(NamedTuple):
@@ -19,7 +23,8 @@ class Parsed(NamedTuple):
     findings: list[Finding]
 
 
-def parse(file: Path) -> Parsed:
+def parse(file: Path, *, lenient: bool = False) -> Parsed:
+    """`lenient` also reads past comments and trailing commas, which are then among the findings."""
     if not file.is_file():
         what = "is a folder" if file.is_dir() else "does not exist"
         remedy = "Name the Croissant file itself, such as `croissant.json`. An address is not fetched: download it."
@@ -27,7 +32,14 @@ def parse(file: Path) -> Parsed:
     if file.stat().st_size > _LARGEST_FILE:
         message = f"The file is larger than {_LARGEST_FILE // 10**6} MB, so it was not read."
         return Parsed(None, [finding("croissant.limit", file.name, message, location="$")])
-    return _decode(file.read_bytes(), file.name)
+    data = file.read_bytes()
+    parsed = _decode(data, file.name)
+    if lenient and parsed.document is None:
+        for pattern in (_COMMENT, _TRAILING_COMMA):
+            data = pattern.sub(lambda found: found[1] or b"", data)
+        if (tidied := _decode(data, file.name)).document:
+            return Parsed(tidied.document, [*parsed.findings, *tidied.findings])
+    return parsed
 
 
 def _decode(data: bytes, name: str) -> Parsed:

@@ -7,13 +7,14 @@ from packager.catalog.rai_properties import PROPERTIES
 from packager.catalog.venues import Venue
 from packager.findings import Finding, Severity, did_you_mean
 from packager.validation.document import Document, Node, listed, quoted, sentences
+from packager.validation.spelling import plain
 
 _HINTS = {entry.key: entry.hint for entry in PROPERTIES if entry.key.startswith(("rai:", "prov:"))}
-_SOURCES, _STEPS, _SYNTHETIC = "prov:wasDerivedFrom", "prov:wasGeneratedBy", "rai:hasSyntheticData"
+_SOURCES, _STEPS, SYNTHETIC = "prov:wasDerivedFrom", "prov:wasGeneratedBy", "rai:hasSyntheticData"
 # What every reviewer looks for, asked of a file when no venue says otherwise.
 _MINIMAL = (
     "rai:dataLimitations", "rai:dataBiases", "rai:personalSensitiveInformation", "rai:dataUseCases",
-    "rai:dataSocialImpact", _SYNTHETIC, _SOURCES, _STEPS,
+    "rai:dataSocialImpact", SYNTHETIC, _SOURCES, _STEPS,
 )  # fmt: skip
 # mlcroissant's own spellings of two keys, which files written with it have.
 _LIBRARY_SPELLINGS = ("rai:dataCollectionTimeFrame", "rai:dataDataManipulationProtocol")
@@ -30,12 +31,23 @@ def rai_faults(document: Document, venue: Venue | None) -> Iterator[Finding]:
             yield from _answer_faults(root, key, severity)
 
 
+def respelt_keys(root: Node) -> dict[str, str]:
+    """Each term that is a Responsible AI key but for its prefix, letter case or plural, with that key."""
+
+    def bare(term: str) -> str:
+        return plain(term.rpartition(":")[2]).rstrip("es")
+
+    keys = {bare(key): key for key in _HINTS}
+    others = (term for term in root.keys if term not in _HINTS and term not in _LIBRARY_SPELLINGS)
+    return {term: keys[bare(term)] for term in others if bare(term) in keys}
+
+
 def _misspelt(root: Node) -> Iterator[Finding]:
-    bare = {key.partition(":")[2].casefold(): key for key in _HINTS}
+    respelt = respelt_keys(root)
     for term, key in root.keys.items():
         if term in _HINTS or term in _LIBRARY_SPELLINGS:
             continue
-        if meant := bare.get(term.rpartition(":")[2].casefold()):
+        if meant := respelt.get(term):
             yield root.document.fault("rai.unknown_key", root.at(term), f"{quoted(key)} must be spelt `{meant}`.")
         elif term.casefold().startswith("rai:") or (term.startswith("prov:") and _is_near(term)):
             message = f"{quoted(key)} is no Responsible AI key.{did_you_mean(term, _HINTS)}"
@@ -61,7 +73,7 @@ def _missing(root: Node, venue: Venue | None) -> Iterator[Finding]:
 
 def _answer_faults(root: Node, key: str, severity: Severity) -> Iterator[Finding]:
     fault, value = root.document.fault, root.raw[root.key(key)]
-    if key == _SYNTHETIC:
+    if key == SYNTHETIC:
         if not isinstance(value, bool):
             message = f"`{key}` is {quoted(value)}. It must be `true` or `false`, without quotes."
             yield fault("rai.value", root.at(key), message, remedy=_HINTS[key], severity=severity)

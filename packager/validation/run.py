@@ -13,10 +13,11 @@ from packager.report import Report
 from packager.runtime.cache import Cache
 from packager.runtime.workers import Workers
 from packager.tables import table_format
+from packager.validation.addresses import address_faults
 from packager.validation.document import Document, json_path, listed
 from packager.validation.files import LocalFiles, SearchPaths
 from packager.validation.folders import LocalFile
-from packager.validation.integrity import hash_files, integrity_faults, single_files
+from packager.validation.integrity import Hashed, hash_files, integrity_faults, single_files
 from packager.validation.mlcroissant.context import context_causes, remote_contexts
 from packager.validation.mlcroissant.loader import Loader
 from packager.validation.mlcroissant.media import media_faults
@@ -36,6 +37,8 @@ class Options:
     digests: Mapping[str, str] = field(default_factory=dict)
     as_checker: bool = False
     cache: Cache = field(default_factory=Cache)
+    hashed: Hashed = field(default_factory=dict)
+    """The digests taken so far, which a second check of the same files need not take again."""
 
     def known_profiles(self, files: Sequence[LocalFile], reading: Reading) -> list[TableProfile]:
         """What the build has seen of its own tables, found by their content."""
@@ -60,8 +63,10 @@ def check_document(document: Document, options: Options) -> Report:
         findings += [
             replace(fault, severity=Severity.WARNING) if item in remote else fault for item, fault in unloadable
         ]
-        findings += local.findings
-        findings += integrity_faults(outline, files, hash_files(files, options.digests, options.workers))
+        findings += [*address_faults(outline), *local.findings]
+        findings += integrity_faults(
+            outline, files, hash_files(files, options.digests, options.workers, options.hashed)
+        )
         loaded = Report()
         if loader and not loader.verdict.raised:
             ready = _ready(outline, local, {resource for resource, _ in unloadable})
@@ -128,7 +133,9 @@ def _not_checked(outline: Outline, local: LocalFiles, options: Options) -> Itera
     message = f"Not checked, as no local copy is at hand: {listed(names)}."
     message += f" These record sets were therefore not loaded: {listed(skipped)}." if skipped else ""
     severity = Severity.ERROR if options.as_checker and skipped else Severity.WARNING
-    yield outline.document.fault("croissant.not_checked", local.remote[0].node.way, message, severity=severity)
+    remedy = "Download them into the folder that `--data` names, under their own names." if options.where.data else ""
+    way = local.remote[0].node.way
+    yield outline.document.fault("croissant.not_checked", way, message, remedy=remedy, severity=severity)
 
 
 def _summary(outline: Outline, local: LocalFiles, loaded: Report) -> Report:

@@ -119,9 +119,13 @@ def _scan_table(reading: Reading, file: LocalFile, table_file: Path, size: int) 
     return FileScan(file, size, profile.rows, profile, keys=profile.keys, box_forms=forms)
 
 
-def _json_rows(path: Path, rows_at: RowsAt) -> list[Any]:
+def read_json(path: Path) -> Any:
     with _opened(path) as stream:
-        value = follow(json.load(stream), rows_at.steps)
+        return json.load(stream)
+
+
+def _json_rows(path: Path, rows_at: RowsAt) -> list[Any]:
+    value = follow(read_json(path), rows_at.steps)
     return value if rows_at.many and isinstance(value, list) else [value]
 
 

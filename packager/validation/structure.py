@@ -7,8 +7,9 @@ from packager.findings import Finding, did_you_mean
 from packager.validation.document import Document, Node, json_path, quoted
 from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 from packager.validation.outline import Outline
+from packager.validation.spelling import spelling_causes
 
-_RENAME = "Give each its own id, such as `table/column`. `--fix` does that."
+_RENAME = "Give each its own id, such as `table/column`."
 
 
 def rival_roots(document: Document) -> list[Node]:
@@ -54,6 +55,7 @@ def structure_faults(outline: Outline) -> Iterator[Finding | Cause]:
             message = f"The key {quoted(name)} is no field of {record_set.node.label}.{did_you_mean(name, own)}"
             remedy = "Name the field by its whole id."
             yield document.fault("croissant.value", record_set.node.at("key"), message, remedy=remedy)
+    yield from spelling_causes(document)
     yield from _unfed(outline)
 
 
@@ -71,7 +73,9 @@ def _unfed(outline: Outline) -> Iterator[Finding | Cause]:
             if len(unfed) < len(record_set.leaves):
                 yield document.fault("croissant.no_source", field.node.at("source"), message)
             else:
-                remedy = f"Give it a `source`, or give {quoted(record_set.node.id)} inline `data`."
+                remedy = (
+                    f"Add a `source` that names the file and the column, or give {record_set.node.label} inline `data`."
+                )
                 yield Cause(
                     field.node.at("source"), message, remedy, ("does not define `source`",), "croissant.no_source"
                 )

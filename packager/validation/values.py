@@ -105,7 +105,7 @@ def absent_column(field: Field, profiles: Sequence[TableProfile]) -> Finding | N
     message += f" inside {quoted(longest[-1].name)}." if longest else "."
     remedy = ""
     if not longest and (nested := nested_steps(step, profiles[0])):
-        remedy = f"A column cannot be nested. Extract `{nested[0]}`, and add a `jsonPath` transform. `--fix` does that."
+        remedy = f"A column cannot be nested. Extract `{nested[0]}`, and add a `jsonPath` transform."
     elif padded := next((name for name in names if name != step and name.strip() == step), None):
         message += f" The header has {padded!r}: mlcroissant keeps the spaces around a name."
     else:

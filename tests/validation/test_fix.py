@@ -111,7 +111,7 @@ def test_all_else_is_kept_and_nothing_is_invented(dataset):
     assert json.loads((dataset.folder / "croissant.json").read_text()) == document
 
 
-@pytest.mark.parametrize("hashes", [{"sha256": "0" * 64}, {"md5": "0" * 32}, {"sha256": "unknown"}])
+@pytest.mark.parametrize("hashes", [{"sha256": "0" * 64}, {"md5": "0" * 32}, {"sha256": "0123456789abcdef"}])
 def test_a_hash_that_disagrees_is_never_replaced(dataset, hashes):
     file = dataset.trees()["distribution"][0]
     del file["sha256"]

@@ -2,7 +2,7 @@ croissant.invalid:
   severity: error
   cause: "`mlcroissant.Dataset` raises on the file, so no loader and no venue's checker gets further."
   example: "`conformsTo` is missing, which mlcroissant reports as a wrong `@type` on every file."
-  fix: Correct what the message names. `packager validate --fix` corrects the mechanical faults.
+  fix: Correct what the message names.
 croissant.remote_context:
   severity: error
   cause: The JSON-LD names a context to fetch. We fetch nothing, so the file cannot be given to mlcroissant.
@@ -12,7 +12,7 @@ croissant.context:
   severity: warning
   cause: The context gives a Croissant term another meaning or none, so mlcroissant overlooks that key.
   example: A field has `isArray`, and the context does not declare it.
-  fix: Declare the term. `packager validate --fix` does that.
+  fix: Declare the term.
 croissant.version:
   severity: error
   cause: "`conformsTo` names neither Croissant 1.0 nor 1.1."
@@ -22,7 +22,7 @@ croissant.wrong_root:
   severity: error
   cause: mlcroissant may take another object for the dataset, and then passes the file without seeing its record sets.
   example: An entry of `prov:wasDerivedFrom` has an `@id` and the type `sc:Dataset`.
-  fix: Type every other dataset as `prov:Entity`. `packager validate --fix` does that.
+  fix: Type every other dataset as `prov:Entity`.
 croissant.missing_key:
   severity: error
   cause: >-
@@ -50,6 +50,16 @@ croissant.value:
   cause: A value has a form that mlcroissant warns of, or that readers cannot use.
   example: A list for `url`, of which only the first item is kept.
   fix: Write the value as the message says.
+croissant.unknown_key:
+  severity: error
+  cause: A key that loading depends on is misspelt, so mlcroissant passes over it and all that it holds.
+  example: "`recordSets` for `recordSet`, which validates and has no records."
+  fix: Spell the key as Croissant does.
+croissant.address:
+  severity: error
+  cause: A file's address does not give a loader the file. It is a warning if no record set reads the file.
+  example: The address of a file's page on GitHub, with `/blob/` in it.
+  fix: Give the address that downloads the file itself.
 croissant.repeated_key:
   severity: warning
   cause: One JSON object has a key twice, and all but the last value are lost.
@@ -59,7 +69,7 @@ croissant.repeated_id:
   severity: error
   cause: Two files, record sets or fields have one id. mlcroissant merges them, and one vanishes from the records.
   example: The columns `turn id` and `turn_id` both got the id `chats/turn_id`.
-  fix: Give each its own id. `packager validate --fix` does that.
+  fix: Give each its own id.
 croissant.rewritten_id:
   severity: warning
   cause: An id holds `//`, `.` or `..` as a path does, and records come out under another id than the one written.
@@ -94,12 +104,12 @@ croissant.hash:
   severity: error
   cause: A checksum is no checksum, does not match its file, or is spelt so that mlcroissant does not match it.
   example: The table was edited after `croissant.json` was written.
-  fix: Find out which is right. If it is the file, delete the checksum and let `packager validate --fix` add it anew.
+  fix: Find out which is right. If it is the file, write its digest.
 croissant.size:
   severity: error
   cause: "`contentSize` disagrees with the file."
   example: "`\"contentSize\": \"120 B\"` for a file of 4,096 bytes."
-  fix: If the file is the right one, write its size, or delete the key and let `packager validate --fix` add it anew.
+  fix: If the file is the right one, write its size, or delete the key.
 croissant.not_checked:
   severity: warning
   cause: A file is remote, or needs a library that is not installed, so it was not compared or loaded.
@@ -114,7 +124,7 @@ croissant.extract:
   severity: error
   cause: A field takes its values in a way that mlcroissant does not offer for that format.
   example: A `column` from a JSON file.
-  fix: Use `jsonPath` for JSON and `column` for other tables. `packager validate --fix` does that.
+  fix: Use `jsonPath` for JSON and `column` for other tables.
 croissant.unknown_column:
   severity: error
   cause: A field names a column, or a key inside one, that its file does not have.

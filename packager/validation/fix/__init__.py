@@ -3,72 +3,119 @@
 import json
 import os
 import tempfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from packager.findings import Finding, usage_error
 from packager.report import Report
 from packager.runtime.workers import Workers
-from packager.validation.document import Document, quoted
+from packager.validation.document import Document, json_path, quoted
 from packager.validation.files import LocalFiles, SearchPaths
-from packager.validation.fix import sources, structure
-from packager.validation.fix.edits import Change, Fix
-from packager.validation.fix.files import fix_integrity, fix_patterns
-from packager.validation.integrity import hash_files, single_files
+from packager.validation.fix import context, feeding, files, links, sources, structure, values
+from packager.validation.fix.edits import Change, Fix, Remark
+from packager.validation.fix.tables import Tables
+from packager.validation.integrity import Hashed, hash_files, single_files
 from packager.validation.outline import Outline
 
 _WITHOUT_DATA: tuple[Fix, ...] = (
-    structure.fix_version,
+    values.fix_keys,
+    structure.fix_places,
+    context.fix_version,
     structure.fix_types,
+    values.fix_loops,
+    values.fix_heading,
+    values.fix_answers,
+    values.fix_spellings,
+    links.fix_source_shapes,
     structure.fix_id_spellings,
     structure.fix_absent_ids,
+    links.fix_links,
     structure.fix_repeated_ids,
-    structure.fix_spellings,
-    sources.fix_media_types,
+    files.fix_addresses,
 )
+_WITH_PATHS = (files.fix_folders, files.fix_paths, files.fix_patterns)
+_WITH_TABLES = (feeding.fix_absent_sources, feeding.fix_rows_in_json)
+
+
+class Mending:
+    """Changes a document in place, one kind of fault after another."""
+
+    def __init__(self, document: Document, where: SearchPaths, workers: Workers, hashed: Hashed) -> None:
+        self.changes: list[Change] = []
+        self.remarks: list[Remark] = []
+        self.outline = Outline(document)
+        self._where = where
+        with tempfile.TemporaryDirectory(prefix="packager-", ignore_cleanup_errors=True) as name:
+            self._scratch = Path(name).resolve()
+            for fix in _WITHOUT_DATA:
+                self._apply(fix(self.outline))
+            self._apply(sources.fix_media_types(self.outline))
+            for fix_with_paths in _WITH_PATHS:
+                self._apply(fix_with_paths(self.outline, self._local))
+            for fix_with_tables in _WITH_TABLES:
+                self._apply(fix_with_tables(self.outline, Tables(self.outline, self._local, self._scratch)))
+            self._apply(links.fix_links(self.outline))
+            self._apply(sources.fix_media_types(self.outline))
+            self._apply(sources.fix_shared_json(self.outline))
+            local, outline = self._local, self.outline
+            self.files = single_files(local)
+            digests = hash_files(self.files, {}, workers, hashed, always=("sha256",))
+            profiles = sources.profile_sources(outline, local, self._scratch, workers)
+            self._apply(
+                chain(
+                    files.fix_integrity(self.files, digests),
+                    sources.fix_mistaken_types(outline, profiles),
+                    sources.fix_extraction(outline, local, profiles),
+                )
+            )
+        self._apply(sources.fix_objects(self.outline, profiles))
+        self._apply(sources.fix_data_types(self.outline, profiles))
+        self._apply(context.fix_context(self.outline))
+
+    @cached_property
+    def _local(self) -> LocalFiles:
+        return LocalFiles(self.outline, self._where, self._scratch)
+
+    def _apply(self, steps: Iterable[Change | Remark]) -> None:
+        done = len(self.changes)
+        for step in steps:
+            if isinstance(step, Change):
+                self.changes.append(step)
+            else:
+                self.remarks.append(step)
+        if len(self.changes) > done:
+            document = self.outline.document
+            self.outline = Outline(Document(document.raw, document.name))
+            vars(self).pop("_local", None)
 
 
 def write_fixed(
-    document: Document, faults: Sequence[Finding], croissant: Path, out: Path, where: SearchPaths, workers: Workers
-) -> tuple[Report, dict[str, str]]:
-    """Changes `document` and writes it. `faults` are those of its text. Also gives the SHA-256 digests it took."""
-
-    def outline() -> Outline:
-        return Outline(Document(document.raw, document.name))
-
+    document: Document,
+    faults: Sequence[Finding],
+    croissant: Path,
+    out: Path,
+    where: SearchPaths,
+    workers: Workers,
+    hashed: Hashed,
+) -> Report:
+    """Changes `document` and writes it. `faults` are those of its text."""
     _require_free(out, [croissant])
-    changes = [change for fix in _WITHOUT_DATA for change in fix(outline())]
-    with tempfile.TemporaryDirectory(prefix="packager-", ignore_cleanup_errors=True) as name:
-        scratch, current = Path(name).resolve(), outline()
-        local = LocalFiles(current, where, scratch)
-        if widened := list(fix_patterns(local)):
-            changes += widened
-            current = outline()
-            local = LocalFiles(current, where, scratch)
-        files = single_files(local)
-        _require_free(out, [file.path for file in files.values()])
-        digests = hash_files(files, {}, workers, always=("sha256",))
-        changes += fix_integrity(files, digests)
-        profiles = sources.profile_sources(current, local, scratch, workers)
-        changes += sources.fix_mistaken_types(current, profiles)
-        changes += sources.fix_extraction(current, local, profiles)
-    changes += sources.fix_data_types(outline(), profiles)
-    changes += structure.fix_context(outline())
-
+    mending = Mending(document, where, workers, hashed)
+    _require_free(out, [file.path for file in mending.files.values() if file.path.exists()])
     text = json.dumps(document.raw, indent=2, ensure_ascii=False) + "\n"
     out.parent.mkdir(parents=True, exist_ok=True)
     # Half of a surrogate pair has no UTF-8 form, and this writes it as its JSON escape.
     out.write_bytes(text.encode(errors="backslashreplace"))
-    listed = [*_of_the_text(faults), *map(Change.as_json, changes)]
+    listed = [*_of_the_text(faults), *map(Change.as_json, mending.changes)]
     notes = (
         *(f"{change['location']}: {change['change']}" for change in listed),
+        *(f"{json_path(remark.way)}: left as it is, since {remark.why}" for remark in mending.remarks),
         f"Wrote {quoted(out.name)} with {len(listed)} change{'' if len(listed) == 1 else 's'}.",
-        *_elsewhere(current, croissant, out),
+        *_elsewhere(mending.outline, croissant, out),
     )
-    names = Counter(file.shown for file in set(files.values()))
-    known = {file.shown: digests[file.path]["sha256"] for file in files.values() if names[file.shown] == 1}
-    return Report(notes=notes, details={"changes": listed}), known
+    return Report(notes=notes, details={"changes": listed})
 
 
 def _require_free(out: Path, inputs: Sequence[Path]) -> None:
@@ -91,7 +138,7 @@ def _of_the_text(faults: Sequence[Finding]) -> Iterator[dict[str, str]]:
         is_repeat = fault.rule == "croissant.repeated_key"
         yield {
             "location": fault.location,
-            "change": "kept the last of its values" if is_repeat else "saved as plain UTF-8",
+            "change": "kept the last of its values" if is_repeat else "saved as plain JSON in UTF-8",
         }
 
 

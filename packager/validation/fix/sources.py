@@ -5,13 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from packager.profile import TableProfile
+from packager.profile import ColumnProfile, TableProfile
+from packager.profile.shapes import MISSING, Shape
+from packager.profile.types import loaded_name
 from packager.runtime.workers import Workers
 from packager.tables.registry import JSON, JSONL
 from packager.validation.files import LocalFiles
-from packager.validation.fix.edits import Change, assign
-from packager.validation.jsonpaths import EACH, Step, key_path, steps_of
-from packager.validation.mlcroissant import media
+from packager.validation.fix.edits import Change, append, assign, free_id, remove
+from packager.validation.fix.tables import path_of, spelt_among, step_path
+from packager.validation.fix.values import type_term
+from packager.validation.jsonpaths import EACH, Step, steps_of
+from packager.validation.mlcroissant import context, media
 from packager.validation.outline import GIT, Field, Outline, Resource
 from packager.validation.scan import Reading, is_json_array, scan_files
 from packager.validation.values import RowsAt, access_of, column_of, gaps, nested_steps, rows_at, trail, traps_of
@@ -19,6 +23,12 @@ from packager.validation.values import RowsAt, access_of, column_of, gaps, neste
 Profiles = Mapping[str, TableProfile]
 """By the id of a file or a file set, which is known by its first file."""
 
+_WHOLE = {Shape.INTEGER, Shape.DIGITS}
+_NARROW_TYPES = {
+    "Boolean": {Shape.BOOLEAN, Shape.TRUTH},
+    "Integer": _WHOLE,
+    "Float": _WHOLE | {Shape.FLOAT, Shape.WHOLE_FLOAT, Shape.INEXACT_FLOAT, Shape.DECIMAL, Shape.WHOLE_DECIMAL},
+}
 _WIDE_TYPES = ("Text", "Float", "DateTime", "Time")
 
 
@@ -97,7 +107,7 @@ def fix_extraction(outline: Outline, local: LocalFiles, profiles: Profiles) -> I
                 yield from _rewrite(field, {"column": steps[0]}, steps[1:])
             # Whole rows are extracted, since a path such as `$[*].name` skips the rows that lack the key.
             elif loaded == media.JSON and place and (has_gaps or not field.extracts("jsonPath")):
-                yield from _rewrite(field, {"jsonPath": _rows_path(place)}, steps)
+                yield from _rewrite(field, {"jsonPath": path_of((*place.steps, *[EACH] * place.many))}, steps)
 
 
 def _meant_steps(field: Field, profile: TableProfile | None, *, in_json: bool) -> tuple[Step, ...]:
@@ -111,7 +121,7 @@ def _meant_steps(field: Field, profile: TableProfile | None, *, in_json: bool) -
         return (
             steps if in_json or (steps and EACH not in (steps_of(path) or ())[1:] and isinstance(steps[0], str)) else ()
         )
-    column = field.extracts("column") or field.node.text("name")
+    column = field.extracts("column") or field.node.text("name") or ("" if field.extract else field.label)
     if not column:
         # croissant-baker keeps the empty name of an index column, for which pandas makes one up.
         unnamed = [item.name for item in profile.columns if item.name.startswith("Unnamed: ")] if profile else []
@@ -120,6 +130,8 @@ def _meant_steps(field: Field, profile: TableProfile | None, *, in_json: bool) -
         return (column,)
     if renamed := [item.loaded_name for item in (profile.columns if profile else ()) if item.name == column]:
         return tuple(filter(None, renamed[:1]))
+    if profile and (near := spelt_among(column, [loaded_name(item) for item in profile.columns])):
+        return (near,)
     nested = _under_parent(field, column)
     if profile and len(trail(profile, nested)) < len(nested):
         nested = nested_steps(column, profile) or nested
@@ -134,15 +146,6 @@ def _under_parent(field: Field, column: str) -> tuple[str, ...]:
     return (column,)
 
 
-def _step_path(step: Step) -> str:
-    return key_path(step) if isinstance(step, str) else f"[{step}]"
-
-
-def _rows_path(place: RowsAt) -> str:
-    steps = "".join(path if path.startswith("[") else f".{path}" for path in map(_step_path, place.steps))
-    return f"${steps}{'[*]' if place.many else ''}"
-
-
 def _rewrite(field: Field, extract: dict[str, Any], steps: Sequence[Step]) -> Iterator[Change]:
     """One transform a step, because mlcroissant applies each to every item of a list."""
     source = field.source
@@ -151,12 +154,68 @@ def _rewrite(field: Field, extract: dict[str, Any], steps: Sequence[Step]) -> It
     unknown = {key: value for key, value in field.extract.raw.items() if _is_other(field, key)} if field.extract else {}
     yield assign(source, "extract", extract | unknown)
     if steps:
-        transforms = [{"jsonPath": _step_path(step)} for step in steps] + [node.raw for node in field.transforms]
+        transforms = [{"jsonPath": step_path(step)} for step in steps] + [node.raw for node in field.transforms]
         yield assign(source, "transform", transforms if len(transforms) > 1 else transforms[0])
 
 
 def _is_other(field: Field, key: str) -> bool:
     return field.node.document.term(key) not in ("column", "jsonPath")
+
+
+def fix_shared_json(outline: Outline) -> Iterator[Change]:
+    """mlcroissant makes one table of all the paths into a file, so each place of rows needs an entry of its own."""
+    taken = set(outline.document.definitions)
+    for resource in outline.readers:
+        entries: dict[RowsAt, str] = {}
+        for record_set in outline.record_sets if media.loaded_as(resource) == media.JSON else ():
+            fields = [field for field in record_set.fields if field.origin == resource.node.id]
+            if not (place := rows_at(fields)) or any(field.referenced for field in fields):
+                continue
+            if entries and place not in entries:
+                entries[place] = free_id(f"{resource.node.id}_{record_set.node.id}", taken)
+                twin = resource.node.raw | {resource.node.key("@id"): entries[place]}
+                yield append(outline.document.root, "distribution", twin)
+            if entries.setdefault(place, resource.node.id) != resource.node.id:
+                for source in filter(None, (field.source for field in fields)):
+                    yield assign(
+                        source, "fileSet" if "fileSet" in source.keys else "fileObject", {"@id": entries[place]}
+                    )
+
+
+def fix_objects(outline: Outline, profiles: Profiles) -> Iterator[Change]:
+    """A column of objects loads under no type, so its members become sub-fields."""
+    taken = set(outline.document.definitions)
+    is_newer = context.intended_version(outline.document) == context.VERSION_1_1
+    many = {"isArray": True, "arrayShape": "-1"} if is_newer else {"repeated": True}
+
+    def described(name: str, column: ColumnProfile, source: dict[str, Any], in_list: bool) -> dict[str, Any]:
+        """The keys of a field of objects; empty for any other column. mlcroissant lines up one level of lists."""
+        holder = column.items if column.items and _only(column, Shape.LIST) and not in_list else column
+        if not (holder.members and _only(holder, Shape.OBJECT)) or holder.others:
+            return {}
+        inner = []
+        for key, member in holder.members.items():
+            own = source | {"transform": [*source["transform"], {"jsonPath": step_path(key)}]}
+            entry = {"@type": "cr:Field", "@id": free_id(f"{name}/{key}", taken), "name": key}
+            inner.append(
+                entry | (described(entry["@id"], member, own, in_list or holder is not column) or {"source": own})
+            )
+        return {"subField": inner} | ({} if holder is column else many)
+
+    for field in outline.fields:
+        profile = profiles.get(field.origin)
+        column = column_of(field, profile) if profile and field.is_leaf and not field.parent else None
+        if not (column and field.source) or field.referenced or field.data_type in ("BoundingBox", "ImageObject"):
+            continue
+        source = {key: value for key, value in field.source.raw.items() if key != field.source.key("transform")}
+        if keys := described(field.node.id, column, source | {"transform": [n.raw for n in field.transforms]}, False):
+            stale = ("source", "dataType", "repeated", "isArray", "arrayShape")
+            yield from (remove(field.node, term) for term in stale if term in field.node.keys)
+            yield from (assign(field.node, term, value) for term, value in keys.items())
+
+
+def _only(column: ColumnProfile, shape: Shape) -> bool:
+    return column.shapes.keys() - MISSING == {shape}
 
 
 def fix_data_types(outline: Outline, profiles: Profiles) -> Iterator[Change]:
@@ -168,11 +227,14 @@ def fix_data_types(outline: Outline, profiles: Profiles) -> Iterator[Change]:
             continue
         if field.data_type and not any(found.fails for found in traps_of(field, profile, field.data_type)):
             continue
-        fitting = (name for name in _WIDE_TYPES if not any(found.fails for found in traps_of(field, profile, name)))
+        shapes = (column.items or column).shapes.keys() - MISSING
+        narrow = [name for name, fits in _NARROW_TYPES.items() if shapes and shapes <= fits and not field.data_type]
+        wanted = (*narrow, *_WIDE_TYPES)
+        fitting = (name for name in wanted if not any(found.fails for found in traps_of(field, profile, name)))
         # Objects that never have a member load as empty text.
         name = next(fitting, "Text" if not field.data_type and not column.members else "")
         if name:
             beside = [
                 given for given in field.node.texts("dataType") if outline.document.term(given) != field.data_type
             ]
-            yield assign(field.node, "dataType", [f"sc:{name}", *beside] if beside else f"sc:{name}")
+            yield assign(field.node, "dataType", [type_term(name), *beside] if beside else type_term(name))

@@ -1,11 +1,12 @@
 """The `@context` and `conformsTo`, on which the meaning of everything else rests."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from packager.findings import Finding
-from packager.validation.document import CROISSANT, DCT, PROV, RAI, SCHEMA, Document, objects, quoted
+from packager.validation.document import CROISSANT, DCT, PROV, RAI, SCHEMA, Document, Node, objects, quoted
 from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 
 VERSION_1_0 = CROISSANT + "1.0"
@@ -20,7 +21,8 @@ _TERMS = (
     "sdVersion", "separator", "source", "subField", "transform", "unArchive",
 )  # fmt: skip
 _ONLY_1_1 = frozenset({"annotation", "arrayShape", "isArray", "readLines", "sdVersion", "unArchive"})
-_USE_FIX = "`packager validate --fix` writes the right context."
+SCHEMA_TERMS = ("contentSize", "contentUrl", "distribution", "encodingFormat", "sha256")
+_HARMLESS_TERMS = ("citeAs", "contentSize", "examples", "key", "sdVersion")
 
 
 def standard_context(version: str) -> dict[str, Any]:
@@ -45,6 +47,8 @@ def expected_address(term: str, version: str) -> str:
         return (CROISSANT if version == VERSION_1_1 else SCHEMA) + term
     if term == "conformsTo":
         return DCT + term
+    if term in SCHEMA_TERMS:
+        return SCHEMA + term
     return CROISSANT + term if term in _TERMS or term in ("data", "dataType", "examples") else ""
 
 
@@ -92,7 +96,7 @@ def context_causes(document: Document) -> Iterator[Cause]:
     if not isinstance(document.raw.get("@context"), dict):
         what = "is not an object" if "@context" in document.raw else "is missing"
         message = f"`@context` {what}. mlcroissant reads only a context that is written out as one object."
-        yield Cause(("@context",), message, _USE_FIX, EVERYTHING)
+        yield Cause(("@context",), message, "Write out Croissant's standard context.", EVERYTHING)
         return
     if "@language" not in document.context:
         message = "The context has no `@language`, without which mlcroissant crashes."
@@ -116,9 +120,9 @@ def _wrong_namespaces(document: Document) -> Iterator[Cause]:
             yield Cause(("@context", prefix), message, remedy, explains, "croissant.context")
 
 
-def _wrong_terms(document: Document) -> Iterator[Cause]:
+def overlooked_keys(document: Document) -> Iterator[tuple[Node, str, str]]:
+    """Each object, term and key where the context does not give the key the meaning that mlcroissant looks for."""
     version = intended_version(document)
-    seen = set()
     for node in document.nodes:
         # Provenance and other foreign objects may use `source` or `format` in another sense.
         if node.way and document.term(str(node.way[0])) not in ("distribution", "recordSet", "@graph"):
@@ -126,13 +130,32 @@ def _wrong_terms(document: Document) -> Iterator[Cause]:
         for term, key in node.keys.items():
             expected = expected_address(term, version)
             # mlcroissant ignores `excludes` however it is declared, which has a finding of its own.
-            if key in seen or not expected or term == "excludes":
-                continue
+            if expected and term != "excludes" and (document.address(key) != expected or _is_plain(node, term, key)):
+                yield node, term, key
+
+
+def _is_plain(node: Node, term: str, key: str) -> bool:
+    """Whether a type would be read as mere text, or inline rows as objects of the graph."""
+    is_typed = isinstance(entry := node.document.context.get(key), dict) and "@type" in entry
+    if term == "dataType":
+        return not is_typed and any(not name.startswith("http") for name in node.texts(term))
+    return term == "data" and not is_typed and not any("@value" in way for _, way in node.items(term))
+
+
+def _wrong_terms(document: Document) -> Iterator[Cause]:
+    version, seen = intended_version(document), set()
+    for node, term, key in overlooked_keys(document):
+        if key not in seen:
             seen.add(key)
-            if document.address(key) != expected:
-                message = f"The context does not make `{key}` mean `{expected}`, so mlcroissant overlooks it."
-                explains = EVERYTHING if term not in ("citeAs", "examples", "key", "sdVersion") else ()
-                yield Cause((*node.way, key), message, _USE_FIX, explains, "croissant.context")
+            expected = expected_address(term, version)
+            message = f"The context does not make `{key}` mean `{expected}`, so mlcroissant overlooks it."
+            if document.address(key) == expected:
+                message = f"The context does not give `{key}` its `@type`, so mlcroissant misreads its values."
+            definition = json.dumps(standard_context(version).get(term, f"sc:{term}"))
+            verb = "Write" if key == term else f"Spell it `{term}`, and write"
+            remedy = f'{verb} `"{term}": {definition}` in the context.'
+            explains = () if term in _HARMLESS_TERMS else EVERYTHING
+            yield Cause((*node.way, key), message, remedy, explains, "croissant.context")
 
 
 def _version_causes(document: Document) -> Iterator[Cause]:

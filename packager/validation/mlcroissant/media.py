@@ -67,6 +67,11 @@ def by_ending(resource: Resource) -> str:
     return next(filter(None, found), "")
 
 
+def pattern_of(resource: Resource) -> str:
+    """A pattern for the files of the declared type; empty if we know no ending for it."""
+    return next((f"*{name}" for name in _SPELLINGS.get(meant_as(resource), ()) if name.startswith(".")), "")
+
+
 def meant_as(resource: Resource) -> str:
     """The type in mlcroissant's spelling that the declared one, or else the file's ending, stands for."""
     spelt = (_BY_SPELLING.get(name.partition(";")[0].strip().casefold(), "") for name in resource.formats)
@@ -110,7 +115,7 @@ def _format_faults(outline: Outline, resource: Resource, fields: list[Field]) ->
     elif not loaded or (loaded, meant) == (JSON, JSONL):
         message = f"mlcroissant cannot load {node.label} as {quoted(resource.formats[0])}."
         remedy = "Convert the file to CSV, JSON Lines or Parquet, or list it without a record set."
-        yield fault(node, message, f"Write exactly `{meant}`. `--fix` does that." if meant in LOADABLE else remedy)
+        yield fault(node, message, f"Write exactly `{meant}`." if meant in LOADABLE else remedy)
     elif loaded == DICOM and any("ImageObject" in field.data_types for field in fields):
         message = "mlcroissant gives a DICOM file's pixels as numbers, and cannot make `sc:ImageObject` of them."
         yield fault(node, message, "Declare the field as `sc:Integer` with `isArray`.")
@@ -155,11 +160,11 @@ def _extract_trouble(outline: Outline, resource: Resource, field: Field) -> tupl
     if column and loaded == JSON:
         return (
             "takes a `column` from JSON, which mlcroissant reads only by `jsonPath`.",
-            "Extract by `jsonPath`, such as `$[*].name`. `--fix` does that.",
+            "Extract by `jsonPath`, such as `$[*].name`.",
         )
     if path and loaded != JSON:
         return (
             f"takes a `jsonPath` from `{loaded}`, which mlcroissant reads only by `column`.",
-            "Extract the `column`, and reach into it with a `jsonPath` transform. `--fix` does that.",
+            "Extract the `column`, and reach into it with a `jsonPath` transform.",
         )
     return None

@@ -95,7 +95,7 @@ def _gap_predictions(fields: Sequence[Field], profile: TableProfile) -> Iterator
         f"Row {row:,} of {quoted(profile.path)} lacks the key of {field.node.label}. mlcroissant gathers each path's "
         "values without the gaps, so rows are lost, or values from different rows are paired."
     )
-    remedy = "Extract `$[*]`, and take each key with a `jsonPath` transform. `--fix` does that."
+    remedy = "Extract `$[*]`, and take each key with a `jsonPath` transform."
     failed = field.node.document.fault("croissant.extract", way, why, remedy=remedy)
     yield Prediction(failed, changed(profile.path, json_path(way), why, remedy))
 

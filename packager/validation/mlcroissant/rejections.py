@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from dateutil.parser import isoparse
 
-from packager.findings import did_you_mean
-from packager.validation.document import CROISSANT, Document, Node, objects, quoted
+from packager.validation.document import CROISSANT, SCHEMA, Document, Node, objects, quoted
+from packager.validation.mlcroissant.loops import loop_causes
 from packager.validation.mlcroissant.messages import EVERYTHING, Cause
 from packager.validation.outline import Field, Outline, RecordSet, Resource
 
+AGENTS = ("creator", "publisher")
+DATES = ("datePublished", "dateCreated", "dateModified")
 _NO_SUCH_NODE = ("this node doesn't exist", "Malformed source data", "does not exist. This error")
 
 
@@ -17,6 +19,7 @@ def rejection_causes(outline: Outline) -> Iterator[Cause]:
     document = outline.document
     yield from _root_causes(document)
     yield from _id_causes(document)
+    yield from loop_causes(document)
     for resource in outline.resources:
         yield from _resource_causes(outline, resource)
     for record_set in outline.record_sets:
@@ -34,6 +37,17 @@ def has_type(node: Node, name: str) -> bool:
     return given == f"cr:{name}" or node.document.address(given) == CROISSANT + name
 
 
+def is_typed_dataset(root: Node) -> bool:
+    """A wrong address of schema.org has a finding of its own."""
+    given = root.text("@type")
+    return given in ("Dataset", "sc:Dataset") or root.document.address(given) == SCHEMA + "Dataset"
+
+
+def is_agent(node: Node) -> bool:
+    is_typed = bool({"Person", "Organization"} & set(node.types[:1])) and not node.text("@type").startswith("cr:")
+    return is_typed or node.is_reference
+
+
 def _typed(node: Node, *names: str) -> Iterator[Cause]:
     if not any(has_type(node, name.removeprefix("cr:")) for name in names):
         wanted = " or ".join(f'`"@type": "{name}"`' for name in names)
@@ -42,25 +56,24 @@ def _typed(node: Node, *names: str) -> Iterator[Cause]:
 
 def _root_causes(document: Document) -> Iterator[Cause]:
     root = document.root
-    if "Dataset" not in root.types:
-        message = "The top object is not typed as a dataset."
+    if not is_typed_dataset(root):
+        message = "The top object is not typed as schema.org's dataset."
         yield Cause(root.at("@type"), message, 'Write `"@type": "sc:Dataset"`.', EVERYTHING, "croissant.wrong_root")
-    for term in ("creator", "publisher"):
+    for term in AGENTS:
         for value, way in root.items(term):
-            node = Node(document, value, way) if isinstance(value, dict) else None
-            if not node or not (node.is_reference or {"Person", "Organization"} & set(node.types[:1])):
+            if not isinstance(value, dict) or not is_agent(Node(document, value, way)):
                 remedy = 'Write `{"@type": "sc:Organization", "name": "..."}`, or use `sc:Person`.'
                 yield Cause(way, f"A {term} must be an object with a type.", remedy, (f"`{term}", "schema.org/Person"))
-    for term in ("datePublished", "dateCreated", "dateModified"):
+    for term in DATES:
         for value, way in root.items(term):
-            if not _is_iso_date(value):
-                message = f"{quoted(value)} is not an ISO 8601 date."
-                yield Cause(way, message, "Write it like `2026-05-06`.", ("ISO 8601", "`date_"))
+            if not is_iso_date(value):
+                message = f"`{term}` is {quoted(value)}, which is not an ISO 8601 date."
+                yield Cause(way, message, "Write it like `2026-05-06`, or remove the key.", ("ISO 8601", "`date_"))
     for node in root.children("keywords"):
         yield Cause(node.way, "mlcroissant takes only text as a keyword.", "Give the term's name.", ("DefinedTerm",))
 
 
-def _is_iso_date(value: object) -> bool:
+def is_iso_date(value: object) -> bool:
     try:
         return isinstance(value, str) and bool(isoparse(value))
     except (ValueError, OverflowError):
@@ -75,13 +88,8 @@ def _id_causes(document: Document) -> Iterator[Cause]:
             yield Cause((*way, "@id"), f"An `@id` must be text, not {quoted(name)}.", "Put it in quotes.")
         elif re.search(r"\s", name) and name not in seen:
             seen.add(name)
-            remedy = "Use `_` in its place, here and wherever the id is referred to. `--fix` does that."
+            remedy = "Use `_` in its place, here and wherever the id is referred to."
             yield Cause((*way, "@id"), f"The id {quoted(name)} holds white space.", remedy, EVERYTHING)
-    root = document.root
-    for node in document.nodes:
-        if root.id and node.id == root.id and node.raw is not root.raw:
-            message = f"This points back at the dataset's own id, {root.label}, and mlcroissant crashes on the loop."
-            yield Cause(node.way, message, "Remove it, or give the address as plain text.")
 
 
 def _resource_causes(outline: Outline, resource: Resource) -> Iterator[Cause]:
@@ -96,14 +104,14 @@ def _resource_causes(outline: Outline, resource: Resource) -> Iterator[Cause]:
             yield Cause(node.at(term), f"{node.label} has no `{term}`.", "Add it.", (f'{term}" is mandatory',))
     unhashed = not (node.items("sha256") or node.items("md5") or resource.is_set or resource.container_ids)
     if unhashed and not outline.document.root.flag("isLiveDataset"):
-        remedy = "Add `sha256`. `--fix` computes it for a file that is at hand."
+        remedy = "Add its `sha256`."
         yield Cause(node.at("sha256"), f"{node.label} has no checksum.", remedy, ("['md5', 'sha256']",))
     for value, way in node.items("contentSize"):
         if not isinstance(value, str):
             yield Cause(way, "`contentSize` must be text.", f'Write it like `"{value} B"`.', ("`content_size`",))
     for name in resource.container_ids:
         if name not in outline.resource:
-            message = f"No file has the id {quoted(name)}.{did_you_mean(name, outline.resource)}"
+            message = f"No file has the id {quoted(name)}.{outline.hints.near(name)}"
             yield Cause(node.at("containedIn"), message, "Name the archive or repository by its id.", _NO_SUCH_NODE)
 
 
@@ -115,12 +123,12 @@ def _link_causes(outline: Outline, field: Field) -> Iterator[Cause]:
         if not target:
             named = link.id if link else given[0].value
             named = named if isinstance(named, str) and named else "..."
-            kind = link_kind(outline, named)
+            kind = link_kind(outline, named) if named != "..." or term != "source" else "fileObject"
             message = f"This `{term}` does not say whether it names a `field`, a `fileObject` or a `fileSet`."
             yield Cause(given[0].way, message, f'Write `{{"{kind}": {{"@id": "{named}"}}}}`.', EVERYTHING)
         elif target not in outline.resource and target not in outline.owner:
             message = f"No file or field has the id {quoted(target)}."
-            message += did_you_mean(target, [*outline.resource, *outline.owner])
+            message += outline.hints.near(target)
             yield Cause(given[0].way, message, "Name a file, a file set or a field by its id.", _NO_SUCH_NODE)
 
 
