@@ -19,7 +19,7 @@ from packager.stage.named_files import FileFinder
 from packager.stage.records import quoted, records_advice
 from packager.stage.row_filter import CompiledRules, tests_of
 from packager.stage.withheld_values import Reading, Values, reading_of, withheld_values
-from packager.tables import TableError, table_format
+from packager.tables import TableError, ruled_format, table_format
 from packager.tables.columns import shown
 from packager.tables.values import value_key
 
@@ -38,6 +38,12 @@ def followed_plan(
         # A named file may be a table, all of whose rows are withheld now and lead further.
         if follower.tables.isdisjoint({entry.path for entry in plan.withheld} - {e.path for e in before.withheld}):
             return project, replace(plan, findings=(*plan.findings, *findings))
+
+
+def _is_table(entry: PlannedFile, patterns: Sequence[str]) -> bool:
+    """A withheld zip or database may hold anything, so a pattern for its whole folder does not make it a table."""
+    is_meant = entry.action is Action.FILTER or any(ruled_format(own) and matches(own, entry.path) for own in patterns)
+    return bool(table_format(entry.path) or (is_meant and ruled_format(entry.path)))
 
 
 class _NoValues(Exception):
@@ -81,7 +87,7 @@ class _Follower:
             if key in (keys := [own for own, _ in waiting]):
                 raise self._cycle(waiting[keys.index(key) :])
             named = [entry for entry in self._plan.files if any(matches(name, entry.path) for name in link.files)]
-            tables = [entry for entry in named if table_format(entry.path)]
+            tables = [entry for entry in named if _is_table(entry, link.files)]
             self.tables.update(entry.path for entry in tables)
             readings = [reading_of(self._project, entry, link.records, link.column) for entry in tables]
             for entry in (reading.entry for reading in readings):
@@ -141,8 +147,8 @@ class _Follower:
         return withheld_values(self._project, readings, self._workers, self._cache)
 
     def _follow_files(self, ref: RuleRef, column: str, key: Key) -> Iterator[Finding]:
-        records = self._project.assets[ref.asset].rows[ref.index].records
-        tables = [e for e in self._plan.files if ref in e.row_rules and (e.ships or table_format(e.path))]
+        records = (rule := self._project.assets[ref.asset].rows[ref.index]).records
+        tables = [e for e in self._plan.files if ref in e.row_rules and (e.ships or _is_table(e, rule.files))]
         self.tables.update(entry.path for entry in tables)
         readings = [reading_of(self._project, entry, records, column, of_files=True) for entry in tables]
         findings, read = list[Finding](), self._read(readings)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from packager.findings import did_you_mean
 from packager.tables import Block, Table, TableError
 from packager.tables.columns import name_key, shown
+from packager.tables.registry import SQLITE
 
 
 def is_about_something_else(table: Table, block: Block, columns: Sequence[str], *, is_tested: bool) -> bool:
@@ -17,8 +18,11 @@ def is_about_something_else(table: Table, block: Block, columns: Sequence[str], 
     own = _named(table.parts[block.part])
     others = (_named(names) for names in table.parts.values())
     ruled = [names for names in others if name_key(lacking[0]) in names]
-    # As wide as another, it may spell the header otherwise or have none. With a shared column, its rows may be linked.
-    is_alike = any(len(names) == len(own) or (is_tested and names & own) for names in ruled)
+    # With a shared column its rows may be linked. An equally wide sheet may spell the header otherwise, or have none.
+    is_alike = any(
+        (is_tested and names & own) or (len(names) == len(own) and (names & own or table.format is not SQLITE))
+        for names in ruled
+    )
     if is_alike or (is_tested and (len(lacking) < len(columns) or block.part in table.searches)):
         suggestion = did_you_mean(lacking[0], map(shown, table.parts[block.part]))
         raise TableError(

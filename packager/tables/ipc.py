@@ -76,10 +76,11 @@ class IpcTable(ArrowTable):
 
 def set_features(file: Path, features: Any) -> None:
     """Gives a stream the notes of `datasets` on its columns."""
-    with file.open("rb") as old, (fresh := file.with_name(f".{file.name}.new")).open("wb") as new:
+    fresh = file.with_name(f".{file.name}.new")
+    with file.open("rb") as old:
         batches = pa.ipc.open_stream(old)
         notes = (batches.schema.metadata or {}) | {b"huggingface": json.dumps({"info": {"features": features}})}
-        with pa.ipc.new_stream(new, batches.schema.with_metadata(notes)) as writer:
+        with fresh.open("wb") as new, pa.ipc.new_stream(new, batches.schema.with_metadata(notes)) as writer:
             for batch in batches:
                 writer.write_batch(batch)
     fresh.chmod(0o644)

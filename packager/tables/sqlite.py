@@ -126,7 +126,8 @@ class SqliteTable(PartedTable):
     def cells(self, name: str) -> Iterator[Sequence[Any]]:
         selected = [*(quoted(column.name) for column in self._columns[name]), *self._row_id(name)]
         with self._reading(name):
-            yield from self._database.execute(f"select {', '.join(selected)} from {quoted(name)} not indexed")
+            cursor = self._database.execute(f"select {', '.join(selected)} from {quoted(name)} not indexed")
+            yield from iter(cursor.fetchone, None)
 
     @cached_property
     def binary_columns(self) -> Sequence[str]:  # type: ignore[override]

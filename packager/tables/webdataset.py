@@ -2,9 +2,11 @@
 
 import io
 import tarfile
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, groupby, islice
 from pathlib import Path
@@ -32,6 +34,8 @@ from packager.tables.registry import JSON, table_format
 from packager.tables.streams import Read, Source, decoded, encoded, join_files
 
 _KEY = "__key__"
+_LABEL_ENDINGS = (".cls", ".txt", ".npy", ".npz", ".pth", ".pyd", ".ten", ".mp")
+_LARGEST_LABEL, _LARGEST_TINY_ARRAY, _LABEL_REPEATS = 2048, 256, 8
 _TEXT_FIELDS = ("txt", "text", "cls")
 
 
@@ -51,6 +55,29 @@ class _Member(NamedTuple):
     @property
     def is_json(self) -> bool:
         return table_format("." + self.field) is JSON
+
+
+@dataclass
+class _Field:
+    """Every sample's member of one kind. Labels and prompts are no files, since kept samples have the same."""
+
+    is_json: bool = False
+    may_be_label: bool = True
+    is_tiny_array: bool = True
+    count: int = 0
+    checksums: set[int] = field(default_factory=set)
+
+    def add(self, member: _Member) -> None:
+        self.is_json, self.count = member.is_json, self.count + 1
+        self.may_be_label &= len(member.data) <= _LARGEST_LABEL and member.name.lower().endswith(_LABEL_ENDINGS)
+        self.is_tiny_array &= len(member.data) <= _LARGEST_TINY_ARRAY and member.data.startswith(b"\x93NUMPY")
+        if self.may_be_label:
+            self.checksums.add(zlib.crc32(member.data))
+
+    @property
+    def holds_files(self) -> bool:
+        is_repeated = self.may_be_label and len(self.checksums) * _LABEL_REPEATS <= self.count
+        return not (self.is_json or self.is_tiny_array or is_repeated)
 
 
 class _Sample(NamedTuple):
@@ -161,8 +188,11 @@ class Shard(Table):
         yield _Samples(samples)
 
     @cached_property
-    def _fields(self) -> dict[str, bool]:
-        return {member.field: member.is_json for member in self._members()}
+    def _fields(self) -> dict[str, _Field]:
+        fields: defaultdict[str, _Field] = defaultdict(_Field)
+        for member in self._members():
+            fields[member.field].add(member)
+        return fields
 
     @cached_property
     def columns(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -170,14 +200,14 @@ class Shard(Table):
 
     @cached_property
     def binary_columns(self) -> Sequence[str]:  # type: ignore[override]
-        return [field for field, is_json in self._fields.items() if field and not is_json]
+        return [name for name, own in self._fields.items() if name and own.holds_files]
 
     def has(self, column: str) -> bool | None:
         return None
 
     def column_paths(self) -> list[str]:
         samples = list(islice(self._samples(), 10))
-        documents = [sample.fields[field] for sample in samples for field in sample.texts]
+        documents = [sample.fields[name] for sample in samples for name in sample.texts]
         return list(dict.fromkeys([*dotted_names(documents), *(name for sample in samples for name in sample.fields)]))
 
     @contextmanager

@@ -19,6 +19,7 @@ from packager.tables.base import (
     WHOLE,
     Block,
     Dialect,
+    NeedsRecords,
     Outline,
     Span,
     Table,
@@ -129,7 +130,8 @@ class ZippedTables(RewrittenTable):
                 yield table
         except TableError as fault:
             place = ", ".join(filter(None, (_label(name), fault.location)))
-            raise TableError(fault.message, place, fault.rule, fault.remedy) from None
+            remedy = "Say where its rows lie, under the rule's `records`." if isinstance(fault, NeedsRecords) else ""
+            raise TableError(fault.message, place, fault.rule, fault.remedy or remedy) from None
 
     def _gathered(self, ask: Callable[[Table], Iterable[T]]) -> list[T]:
         found: list[T] = []

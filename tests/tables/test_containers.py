@@ -7,6 +7,7 @@ import random
 import tarfile
 import zipfile
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -17,6 +18,7 @@ from tests.support import AUTHOR, rules
 from tests.tables.reading import arrow_table, left_in, members, rows_in, samples
 from tests.tables.saving import CONTAINER_SAVERS, SAVERS, archived, arrow, delimited, parquet, pebbles, shard, tarred
 
+pytestmark = pytest.mark.usefixtures("in_process")
 ROWS = pebbles(12)
 KEPT = [row for row in ROWS if row["origin"] == "open"]
 NEWER = CONTAINER_SAVERS | {name: SAVERS[name] for name in list(SAVERS)[-5:]}
@@ -26,12 +28,12 @@ def test_each_is_described_and_its_withheld_rows_are_traced_and_rechecked(worksp
     for number, (name, save) in enumerate(NEWER.items()):
         workspace.write(f"data/t/{name}", save([row | {"id": f"K{number}-77{row['id']}"} for row in ROWS]))
     workspace.restrict(rows=[{"files": ["data/t/"], "where": SURVEY}], identifiers=["id"])
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
 
     for name in NEWER:
         (workspace.bundle / "data/t" / name).write_bytes((workspace.root / "data/t" / name).read_bytes())
     (workspace.bundle / "docs/hard.md").write_text("\n".join(f"K{number}-77p0009" for number in range(len(NEWER))))
-    found = api.check(workspace.bundle, project=workspace.root, jobs=1).errors
+    found = api.check(workspace.bundle, project=workspace.root).errors
     assert {item.path for item in found if item.rule == "policy.restricted_row"} == {f"data/t/{n}" for n in NEWER}
     assert sum(
         item.count for item in found if (item.rule, item.path) == ("restricted.identifier", "docs/hard.md")
@@ -49,12 +51,23 @@ def test_a_sample_goes_whole_and_its_members_are_traced(workspace):
         rows=[{"files": ["s.tar"], "where": {"column": "meta.origin", "in": ["survey"]}}],
         columns=[{"files": ["s.tar"], "names": ["json.gz.meta.finder"]}],
     )
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
     [kept] = samples((workspace.bundle / "data/s.tar").read_bytes())
     assert (kept["left.pcm"], json.loads(gzip.decompress(kept["json.gz"]))) == (sounds[1], {"meta": {"origin": "open"}})
     workspace.write("docs/example.pcm", sounds[0])
-    [found] = api.build(workspace.root, jobs=1).errors
+    [found] = api.build(workspace.root).errors
     assert (found.rule, found.origin) == ("restricted.copy", "data/s.tar, row 1")
+
+
+def test_labels_and_prompts_that_kept_samples_share_are_no_copies(workspace):
+    files = {}
+    for number, row in enumerate(ROWS):
+        np.save(label := io.BytesIO(), np.eye(6)[number // 2])
+        files |= {f"{number}.json": json.dumps(row).encode(), f"{number}.npy": label.getvalue()}
+        files[f"{number}.txt"] = b"Name the kind of stone that this picture shows, and say how sure you are of it."
+    workspace.write("data/s.tar", tarred(files))
+    workspace.restrict(rows=[{"files": ["s.tar"], "where": SURVEY}])
+    assert not api.build(workspace.root).errors
 
 
 def test_a_zip_keeps_its_documents_and_records_picks_members(workspace):
@@ -136,7 +149,7 @@ def test_delta_encoded_strings_are_searched(tmp_path):
     encodings = {"a": "DELTA_BYTE_ARRAY", "b": "DELTA_LENGTH_BYTE_ARRAY"}
     rows = [{"a": "x", "b": "y", "c": "z"}, {"a": AUTHOR, "b": "", "c": ""}]
     (tmp_path / "t.parquet").write_bytes(parquet(rows, use_dictionary=["c"], column_encoding=encodings))
-    [found] = api.scan(tmp_path, terms=[AUTHOR], jobs=1).errors
+    [found] = api.scan(tmp_path, terms=[AUTHOR]).errors
     assert found.location == "row 2, column a"
 
 
@@ -144,7 +157,7 @@ def test_times_that_python_cannot_hold_cost_only_the_record_set(workspace):
     table = pa.table({"origin": ["survey", "open"], "at": pa.array([1, 1234567], pa.time64("ns"))})
     workspace.write("data/t.parquet", parquet(table))
     workspace.restrict(rows=[{"files": ["t.parquet"], "where": SURVEY}])
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
     assert pq.read_table(workspace.bundle / "data/t.parquet") == table.slice(1)
 
 
@@ -161,6 +174,6 @@ def test_under_a_plain_footer_the_encrypted_columns_are_named_and_the_others_sea
     )
     data = parquet([{"secret": "a", "origin": AUTHOR}], encryption_properties=keys)
     assert "encrypted columns: `secret`." in stage(workspace, {"t.parquet": data}, SURVEY).staged.findings[0].message
-    found = api.scan(workspace.root / "data/t", terms=[AUTHOR], jobs=1).errors
-    assert rules(found) == ["coverage.encrypted", "identity.term"]
+    found = api.scan(workspace.root / "data/t", terms=[AUTHOR]).errors
+    assert rules(found) == ["coverage.encrypted", "identity.name"]
     assert "encrypted columns: `secret`." in str(found)

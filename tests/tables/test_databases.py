@@ -14,6 +14,7 @@ from tests.support import digests, rules
 from tests.tables.reading import left_in, query
 from tests.tables.saving import database
 
+pytestmark = pytest.mark.usefixtures("in_process")
 STONES = """
 create table stones (id integer primary key autoincrement, origin text, finder text, note text, photo blob);
 insert into stones values (7, 'survey', 'ilsebet', 'quartzite', x'00ff'), (9, 'open', 'bo', 'flint', x'01ff');
@@ -82,7 +83,7 @@ def test_rows_that_refer_to_withheld_ones_are_named_and_can_follow_them(workspac
     stones = {"files": ["t.db"], "records": ["$.stones"]}
     linked = {"column": "stone", "in_withheld": stones | {"column": "id"}}
     workspace.restrict(rows=[stones | {"where": SURVEY}, {"files": ["t.db"], "records": ["$.visits"], "where": linked}])
-    assert not [item for item in api.build(workspace.root, jobs=1).findings if item.rule.startswith("policy.")]
+    assert not [item for item in api.build(workspace.root).findings if item.rule.startswith("policy.")]
     assert query((workspace.bundle / "data/t/t.db").read_bytes(), "select * from visits") == [(9, 2)]
 
 
@@ -113,7 +114,7 @@ def test_a_journal_stays_behind_and_a_log_with_changes_stops_the_build(workspace
 
     shutil.copytree(file.parent, result.folder / "data/t", dirs_exist_ok=True)
     found = table_findings(result.project, result.folder, ["data/t/t.db", "data/t/t.db-journal"], Workers())
-    assert rules(found) == ["policy.restricted_row", "policy.table_remnant"]
+    assert rules(found) == ["policy.restricted_row", "policy.table_remnant", "policy.unfilterable_format"]
 
     with closing(sqlite3.connect(file)) as db:
         db.executescript("pragma journal_mode = wal; update stones set origin = 'survey'")

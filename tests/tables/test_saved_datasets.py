@@ -10,6 +10,7 @@ from tests.stage.staging import SURVEY
 from tests.support import digests
 from tests.tables.reading import left_in
 
+pytestmark = pytest.mark.usefixtures("in_process")
 KINDS = ["flint", "quartzite", "chalk"]
 
 
@@ -40,7 +41,7 @@ def saved(workspace):
 def test_a_filtered_folder_loads_and_its_notes_are_true(workspace, saved):
     files = {"files": ["data/saved/"]}
     workspace.restrict(rows=[files | {"where": SURVEY}], columns=[files | {"names": ["finder"]}])
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
     loaded = datasets.load_from_disk(saved)
     assert {name: own.to_dict() for name, own in loaded.items()} == {
         "train": {"kind": [0, 2], "origin": ["open", "open"]},
@@ -55,7 +56,7 @@ def test_a_filtered_folder_loads_and_its_notes_are_true(workspace, saved):
 
     first = digests(saved)
     workspace.write("docs/more.md", "More.\n")
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
     assert digests(saved) == first
 
 
@@ -64,7 +65,7 @@ def test_a_withheld_split_is_unlisted_and_its_notes_are_no_original_of_the_other
     assert (source / "train/dataset_info.json").read_bytes() == (source / "test/dataset_info.json").read_bytes()
     workspace.write("docs/dataset_info.json", (source / "train/dataset_info.json").read_bytes())
     workspace.restrict(paths=["data/saved/train/"])
-    assert not api.build(workspace.root, jobs=1).errors
+    assert not api.build(workspace.root).errors
     assert list(datasets.load_from_disk(saved)) == ["test"]
     assert list(json.loads((saved / "test/dataset_info.json").read_bytes())["splits"]) == ["test"]
 
@@ -73,4 +74,4 @@ def test_a_file_that_only_has_the_name_of_such_a_note_is_traced(workspace):
     for folder in ("private", "docs"):
         workspace.write(f"{folder}/dataset_info.json", json.dumps({"description": "", "patients": ["K-4417"]}))
     workspace.restrict(paths=["private/"])
-    assert "restricted.copy" in [item.rule for item in api.build(workspace.root, jobs=1).errors]
+    assert "restricted.copy" in [item.rule for item in api.build(workspace.root).errors]
