@@ -80,7 +80,7 @@ def _file(root: Path, path: str) -> Path:
     return root / path
 
 
-def _registries(root: Path, draw: Draw, **restricted: object) -> None:
+def registries(root: Path, draw: Draw, **restricted: object) -> None:
     terms = ["".join(draw.random.choices(string.ascii_lowercase, k=draw.random.randint(9, 14))) for _ in range(500)]
     person = {"name": "Odile Varnhagen", "emails": ["odile@quarle-college.edu"], "usernames": ["ovarnh4"]}
     asset = {
@@ -124,7 +124,7 @@ def mixed(root: Path, draw: Draw, size: float) -> None:
     """400,000 rows in three formats, a third of them withheld; 20,000 small files; an 80 MB binary; 500 terms."""
     count = int(400_000 * size)
     columns = [{"files": ["data/scores.*"], "names": ["photo"]}]
-    _registries(
+    registries(
         root, draw, paths=["photos/"], rows=[_ROW_RULE], columns=columns, identifiers=["plot_id"], texts=["note"]
     )
     _json_lines(root, draw.rows(count))
@@ -146,7 +146,7 @@ def mixed(root: Path, draw: Draw, size: float) -> None:
 
 def images(root: Path, draw: Draw, size: float) -> None:
     """377,110 withheld pictures of 64 by 64 pixels and a million withheld ids, against a small bundle."""
-    _registries(root, draw, paths=["photos/", "register.csv"], identifiers=["plot_id"])
+    registries(root, draw, paths=["photos/", "register.csv"], identifiers=["plot_id"])
     for number in range(int(377_110 * size)):
         _picture(draw, 64).save(_file(root, f"photos/{number // _FILES_A_FOLDER}/{number}.jpg"))
     ids = (f"ES{number * 7919 % 10**9:09d}\n" for number in range(int(10**6 * size)))
@@ -157,19 +157,19 @@ def images(root: Path, draw: Draw, size: float) -> None:
 
 def table(root: Path, draw: Draw, size: float) -> None:
     """One JSON Lines file of 5 GB, with one row in a hundred withheld."""
-    _registries(root, draw, rows=[_ROW_RULE | {"files": ["data/notes.*"]}], identifiers=["plot_id"], texts=["note"])
+    registries(root, draw, rows=[_ROW_RULE | {"files": ["data/notes.*"]}], identifiers=["plot_id"], texts=["note"])
     _json_lines(root, draw.rows(int(8_610_000 * size), withheld_every=100))
 
 
 def binary(root: Path, draw: Draw, size: float) -> None:
     """One file of 5 GB of random bytes."""
-    _registries(root, draw)
+    registries(root, draw)
     _binary(root, draw, int(5e9 * size))
 
 
 def files(root: Path, draw: Draw, size: float) -> None:
     """100,000 small files that all ship."""
-    _registries(root, draw)
+    registries(root, draw)
     _small_files(root, draw, int(100_000 * size))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from packager.detect.base import SEPARATOR
 from packager.detect.restricted.copies import copy_key
+from packager.detect.restricted.evidence import PHRASE, checks, phrases
 from packager.detect.restricted.spelling import IN_THOUSANDS, NUMBERED, cleaned, in_column, name_key, split
 from packager.detect.restricted.store import KEPT_NUMBER, STRUCTURE, TEXT, TYPES, Column, key_of
 from packager.detect.restricted.words import BREAK, RUN, Array, Words, as_bytes
@@ -184,15 +185,18 @@ class FingerprintWriter:
         entries["column"], entries["kind"] = columns, kinds
         entries["words"] = counts + 1
         entries["size"] = np.diff(words.starts[firsts], append=len(words.letters))
-        windows = np.zeros(len(words), np.uint64)
-        windows[: max(0, len(words) - RUN + 1)] = words.windows()
+        entries["original_size"] = list(map(len, parts))
+        of_phrases = np.zeros(len(words), np.uint64)
+        of_phrases[: 1 - PHRASE] = phrases(words.hashes)
         marks = np.zeros(len(words), np.uint8)
         if any(kinds):
             kind = np.repeat(entries["kind"], counts + 1)
             marks[structural(words, kind == TextKind.ROWS) & (kind != TextKind.DECLARED)] = STRUCTURE
         self._append("texts", entries)
         self._append("letters", words.letters[words.starts[0] :])
-        self._append("windows", windows)
+        self._append("originals", b"".join(parts))
+        self._append("phrases", of_phrases)
+        self._append("word_checks", checks(words.hashes))
         self._append("marks", marks)
 
 

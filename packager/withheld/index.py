@@ -18,9 +18,10 @@ from packager.detect.restricted.words import Array
 from packager.findings import Finding
 from packager.registry.project import Project
 from packager.version import __version__
+from packager.withheld.cases import records_of
 from packager.withheld.fingerprints import columns_of, move_onto
 from packager.withheld.identifier_index import index_identifiers, is_declared
-from packager.withheld.passage_index import index_passages, records_of
+from packager.withheld.passage_index import index_passages
 
 _IDLE_SECONDS = 6 * 3600
 """Another run may still be using an older store, so only one that has lain idle this long is removed."""

@@ -21,12 +21,23 @@ _MOST_NUMBERS = 8
 _SHORT_CELL = 4
 
 
-def covered(windows: Array) -> Array:
+def covered(windows: Array, width: int = RUN) -> Array:
     """Which words lie in a marked window, given a mark at each window's first word."""
-    marked = windows.copy()
-    for step in (1, 2, 4, RUN - 8):
+    marked, reach = windows.copy(), 1
+    while step := min(reach, width - reach):
         marked[step:] |= marked[:-step].copy()
+        reach += step
     return marked
+
+
+def filled(flags: Array, width: int) -> Array:
+    """Which words begin `width` flagged ones in a row."""
+    found, reach = flags.copy(), 1
+    while step := min(reach, width - reach):
+        found[:-step] &= found[step:].copy()
+        found[-step:] = False
+        reach += step
+    return found
 
 
 def structural(words: Words, in_rows: Array) -> Array:

@@ -6,7 +6,7 @@ from pathlib import Path
 from packager.detect.base import Batch, Detector
 from packager.detect.restricted.copies import Copies, Originals
 from packager.detect.restricted.identifiers import Identifiers
-from packager.detect.restricted.passages import Passages, Reported
+from packager.detect.restricted.passages import Found, Passages
 from packager.detect.restricted.quota import Quota
 from packager.detect.restricted.readings import readings
 from packager.detect.restricted.store import Store
@@ -24,14 +24,15 @@ class RestrictedDetector(Detector):
     def text(self, batch: Batch) -> Iterator[Finding]:
         if not (self._identifiers or self._passages):
             return
-        quota, reported = Quota(), Reported()
+        quota, found = Quota(), Found(batch)
         for view in readings(batch):
             words = Words(view.data)
             if self._identifiers:
                 self._identifiers.search(batch, view, words, quota)
             if self._passages:
-                self._passages.search(batch, view, words, quota, reported)
+                self._passages.search(view, words, found)
         yield from quota.findings()
+        yield from self._passages.findings(found)
 
     def cells(self, cells: Cells) -> Iterator[Finding]:
         return self._identifiers.cells(cells)

@@ -1,200 +1,229 @@
-"""Finds runs of withheld words. Hashes of 12-word windows propose a run, and the withheld text itself confirms it."""
+"""Finds withheld wording. Hashes of rare phrases propose a place, and the withheld text itself confirms it."""
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
+from packager.core.wording import counted
 from packager.detect.base import Batch
 from packager.detect.decodings import View
-from packager.detect.restricted.quota import MOST, Quota, excerpt
-from packager.detect.restricted.store import DISTINCTIVE, STOCK, Store, first_places, sifted
-from packager.detect.restricted.words import RUN, Array, Words
+from packager.detect.restricted.alignment import Alignment, Piece
+from packager.detect.restricted.evidence import PHRASE, Verdict, Weighed, Withheld, weighed
+from packager.detect.restricted.quota import MOST, excerpt
+from packager.detect.restricted.seeds import Candidate, Seeds
+from packager.detect.restricted.store import Store, key_of
+from packager.detect.restricted.tagged import among, down_the_fields
+from packager.detect.restricted.words import BREAK, Array, Words
 from packager.findings import Finding, finding
 from packager.formats.pieces import Text
 
-STOCK_RUN = 40
-LAST_IS_DISTINCTIVE = 16
-"""In a window's traits, above its number of distinctive words."""
+MOST_LISTED = {Verdict.LEAK: 300, Verdict.SHARED: MOST}
+"""For each file in a batch. If there are more, `MOST` are listed and one finding stands for the others."""
 
-_LEAK, _STOCK = "restricted.passage", "restricted.stock_passage"
-_STOCK_TRIES = 32
-"""Withheld texts that a long run of stock words is compared with. It can only warn, so the effort is bounded."""
-
-
-class _Chain(NamedTuple):
-    """Consecutive windows of shipped text that are all in the index."""
-
-    first: int
-    entries: Array
-    may_leak: bool
+_RULES = {Verdict.LEAK: "restricted.passage", Verdict.SHARED: "restricted.stock_passage"}
+_NEW_WORDS = 6
+"""With fewer words of its own, a passage is another view of one that was found already."""
+_CONTEXT_BYTES = 240
+_SHOWN_BYTES = 2400
 
 
-class _Run(NamedTuple):
-    first: int
-    stop: int
+@dataclass
+class _Reading:
+    """The words of a view, as they stand or in another order."""
+
+    view: View
+    words: Words
+    is_common: Array
+    """Which of `words` are among the commonest in the withheld texts."""
+    order: Array | None = None
+
+    def arranged(self, values: Array) -> Array:
+        return values if self.order is None else values[self.order]
+
+    @cached_property
+    def _commons(self) -> bytes:
+        return self.arranged(self.is_common).tobytes()
+
+    def inserted(self, pieces: Sequence[Piece]) -> int:
+        """The words between the pieces, where they are mostly common ones, as a log's prefix or a tag is not."""
+        gaps = (self._commons[piece.ours_stop : following.ours] for piece, following in pairwise(pieces))
+        return sum(len(gap) for gap in gaps if 2 * gap.count(1) > len(gap))
+
+    @cached_property
+    def spelt(self) -> list[bytes]:
+        spelt = self.words.letters.split()
+        return spelt if self.order is None else [spelt[index] for index in self.order.tolist()]
+
+    def indexes(self, pieces: Sequence[Piece]) -> Array:
+        places = np.array(sorted({at for piece in pieces for at in range(piece.ours, piece.ours_stop)}))
+        return places if self.order is None else np.sort(self.order[places])
+
+    def origins(self, places: Sequence[int] | Array) -> list[int]:
+        """Where in the batch the words with these indexes start."""
+        return list(map(self.view.origin, self.words.offsets(self.words.starts[places]).tolist()))
+
+    def origin(self, place: int) -> int:
+        return self.origins([place if self.order is None else self.order[place]])[0]
+
+
+@dataclass
+class _Passage:
+    reading: _Reading
+    shipped: Text
+    within: int
     text: int
-    distinctive: int
-    stock: int
+    pieces: Sequence[Piece]
+    weight: Weighed
 
 
-class Reported:
-    """The stretches of a batch that earlier views gave findings for."""
+@dataclass
+class _Tally:
+    """The passages of one verdict in one file."""
 
-    def __init__(self) -> None:
-        self._spans: defaultdict[str, list[tuple[int, int, str]]] = defaultdict(list)
+    passages: list[_Passage] = field(default_factory=list)
+    unread: list[tuple[int, int]] = field(default_factory=list)
+    """The place and the withheld text of each candidate that came after there were too many."""
 
-    def add(self, path: str, start: int, end: int, rule: str) -> bool:
-        spans = self._spans[path]
-        if any(low <= (start + end) // 2 <= high and known in (rule, _LEAK) for low, high, known in spans):
-            return False
-        spans.append((start, end, rule))
-        return True
 
-    def count(self, path: str, rule: str) -> int:
-        return sum(known == rule for _, _, known in self._spans[path])
+class Found:
+    """What the views of one batch have shown so far."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.tallies: defaultdict[tuple[str, Verdict], _Tally] = defaultdict(_Tally)
+        self.told: dict[int, Verdict] = {}
+        """The verdict on the word that starts at an offset."""
+
+    def is_full(self, path: str, verdict: Verdict) -> bool:
+        return len(self.tallies[path, verdict].passages) > MOST_LISTED[verdict]
+
+    def add(self, reading: _Reading, text: int, pieces: Sequence[Piece], weight: Weighed) -> None:
+        origins, verdict = reading.origins(reading.indexes(pieces)), weight.verdict
+        owner = bisect_right(self.batch.starts, origins[0]) - 1
+        shipped, base = self.batch.texts[owner], self.batch.starts[owner]
+        is_neighbours = origins[-1] - base < shipped.lead or origins[0] - base >= len(shipped.data) - shipped.trail
+        new = [origin for origin in origins if self.told.get(origin, Verdict.NONE) < verdict]
+        if len(new) >= _NEW_WORDS and not is_neighbours:
+            self.told.update(dict.fromkeys(new, verdict))
+            passage = _Passage(reading, shipped, origins[0] - base, text, pieces, weight)
+            self.tallies[shipped.path, verdict].passages.append(passage)
 
 
 class Passages:
     def __init__(self, store: Store) -> None:
-        self.store = store
-        self.entries, self.traits = store["windows"], store["window_traits"]
-        """Sorted. An entry is a window's hash, with its position among the withheld words in the low bits."""
-        self.position_mask: int = store.about["position_mask"]
-        self._words_of = lru_cache(maxsize=16)(self._read_words)
+        self.store, self._seeds = store, Seeds(store)
+        self._withheld = lru_cache(maxsize=16)(self._read_withheld)
+        self._original = lru_cache(maxsize=2)(self._read_original)
 
     def __bool__(self) -> bool:
-        return bool(len(self.entries))
+        return bool(self._seeds)
 
-    def search(self, batch: Batch, view: View, words: Words, quota: Quota, reported: Reported) -> None:
-        for chain in self._chains(words):
-            stop = chain.first + len(chain.entries) + RUN - 1
-            owner = _owner(batch, view, *words.span(chain.first, stop))
-            if owner is None or quota.is_spent(batch.texts[owner].path, _LEAK if chain.may_leak else _STOCK):
-                continue
-            text = batch.texts[owner]
-            for run in self._runs(chain, words.spelt(chain.first, stop)):
-                rule = _LEAK if run.distinctive >= RUN else _STOCK
-                if quota.is_spent(text.path, rule):
-                    break
-                start, end = words.span(chain.first + run.first, chain.first + run.stop)
-                if not reported.add(text.path, view.origin(start), view.origin(end - 1), rule):
-                    continue
-                within = max(0, view.origin(start) - batch.starts[owner])
-                match = " ".join(view.data[start:end].decode(errors="replace").split())
-                make = partial(self._finding, rule, run, text, within, match, excerpt(view.data, start, end))
-                # Each confirmation costs time, so repeats of one passage use up the quota too.
-                quoted = match if reported.count(text.path, rule) <= MOST else None
-                quota.add(text.path, rule, quoted, make, "More passages of withheld texts occur from here on.")
+    def search(self, view: View, words: Words, found: Found) -> None:
+        is_common = among(self.store["common_words"], words)
+        self._search(_Reading(view, words, is_common), words.breaks, found)
+        if len(order := down_the_fields(words, is_common)):
+            self._search(_Reading(view, words, is_common, order), np.flatnonzero(np.isin(order, words.breaks)), found)
 
-    @cached_property
-    def _sieve(self) -> Array:
-        """A copy, since numpy gives it large pages, and every word is a look-up at a random place."""
-        return np.array(self.store.mapped("window_sieve"))
+    def _search(self, reading: _Reading, breaks: Array, found: Found) -> None:
+        candidates = self._seeds.candidates(reading.arranged(reading.words.hashes), breaks)
+        for candidate in sorted(candidates, key=lambda candidate: not candidate.may_leak):
+            origin = reading.origin(candidate.ours[0])
+            path, most = found.batch.text_at(origin).path, Verdict.LEAK if candidate.may_leak else Verdict.SHARED
+            if found.is_full(path, most):
+                found.tallies[path, most].unread.append((origin, candidate.text))
+            elif candidate.may_leak or origin not in found.told:
+                for pieces, weight in self._confirmed(reading, candidate):
+                    found.add(reading, candidate.text, pieces, weight)
 
-    def _chains(self, words: Words) -> Iterator[_Chain]:
-        """Only those that could hold enough distinctive words, or enough stock words."""
-        windows = words.windows()
-        hits = sifted(self._sieve, windows)
-        keys = windows[hits] & ~np.uint64(self.position_mask)
-        # A stock sentence may be in every row, and is looked up once.
-        distinct, which = np.unique(keys, return_inverse=True)
-        entries = first_places(self.entries, distinct)[which]
-        present = self.entries.take(entries, mode="clip") ^ keys <= np.uint64(self.position_mask)
-        hits, entries = hits[present], entries[present]
-        if not len(hits):
-            return
-        firsts = np.flatnonzero(np.diff(hits, prepend=-2) != 1)
-        lengths = np.diff(firsts, append=len(hits))
-        traits = self.traits[entries]
-        gained = np.cumsum(traits // LAST_IS_DISTINCTIVE, dtype=np.int64)
-        # At most: the distinctive words of one window, and the last word of each window after it.
-        most = np.maximum.reduceat(traits % LAST_IS_DISTINCTIVE - gained, firsts) + gained[firsts + lengths - 1]
-        for index in np.flatnonzero((most >= RUN) | (lengths + RUN > STOCK_RUN)).tolist():
-            first = firsts[index]
-            yield _Chain(int(hits[first]), entries[first : first + lengths[index]], bool(most[index] >= RUN))
-
-    def _runs(self, chain: _Chain, spelt: list[bytes]) -> Iterator[_Run]:
-        """The leaks in a chain; failing that, one long run of stock words."""
-        reach: dict[int, int] = {}
-        distinctive = self.traits[chain.entries] % LAST_IS_DISTINCTIVE
-        told = 0
-        for window in np.flatnonzero(distinctive).tolist() if chain.may_leak else ():
-            for position in self._positions(chain.entries[window]) if window + RUN > told else ():
-                # Windows at the same distance from their withheld counterparts belong to one run.
-                if reach.get(position - window, 0) <= window:
-                    run = self._extended(spelt, window, position)
-                    reach[position - window] = run.stop
-                    if run.distinctive >= RUN:
-                        told = run.stop
-                        yield run
-                        break
-        if not told and len(spelt) >= STOCK_RUN:
-            yield from islice((run for run in self._tries(chain, spelt) if run.stock >= STOCK_RUN), 1)
-
-    def _tries(self, chain: _Chain, spelt: list[bytes]) -> Iterator[_Run]:
-        """The rarest windows first, since their few texts are the likeliest to hold the whole run."""
-        sharers = np.searchsorted(self.entries, self.entries[chain.entries] | np.uint64(self.position_mask), "right")
-        for window in np.argsort(sharers - chain.entries, kind="stable")[:_STOCK_TRIES].tolist():
-            for position in islice(self._positions(chain.entries[window]), 4):
-                yield self._extended(spelt, window, position)
-
-    def _positions(self, first: int) -> Iterator[int]:
-        key = int(self.entries[first]) | self.position_mask
-        for index in range(first, len(self.entries)):
-            entry = int(self.entries[index])
-            if entry > key:
-                return
-            yield entry & self.position_mask
-
-    def _extended(self, spelt: list[bytes], window: int, position: int) -> _Run:
-        """All that the two texts share around a window, compared word by word."""
-        word_starts = self._starts[0]
-        text = int(np.searchsorted(word_starts, position, "right")) - 1
-        theirs, shift = self._words_of(text), position - int(word_starts[text]) - window
-        first, stop = window, window + RUN
-        if spelt[first:stop] != theirs[first + shift : stop + shift]:
-            return _Run(window, window, text, 0, 0)
-        while first > max(0, -shift) and spelt[first - 1] == theirs[first - 1 + shift]:
-            first -= 1
-        while stop < min(len(spelt), len(theirs) - shift) and spelt[stop] == theirs[stop + shift]:
-            stop += 1
-        marks = self.store["marks"][position - window + first : position - window + stop].tobytes()
-        return _Run(first, stop, text, marks.count(DISTINCTIVE), marks.count(STOCK))
+    def _confirmed(self, reading: _Reading, candidate: Candidate) -> Iterator[tuple[list[Piece], Weighed]]:
+        text = self._withheld(candidate.text)
+        followed: set[int] = set()
+        for ours, theirs in zip(candidate.ours, candidate.theirs, strict=True):
+            if ours not in followed and (pieces := Alignment(reading.spelt, text.words).around(ours, theirs, PHRASE)):
+                followed.update(*(range(piece.ours, piece.ours_stop - PHRASE + 1) for piece in pieces))
+                if (weight := weighed(pieces, text, reading.inserted(pieces))).verdict:
+                    yield pieces, weight
 
     @cached_property
-    def _starts(self) -> tuple[Array, Array]:
-        texts = self.store["texts"]
-        words, sizes = (np.concatenate([[0], np.cumsum(texts[name], dtype=np.int64)]) for name in ("words", "size"))
-        return words, sizes
+    def _ends(self) -> dict[str, Array]:
+        sizes = {"letters": "size", "originals": "original_size"}
+        return {name: np.cumsum(self.store["texts"][size], dtype=np.int64) for name, size in sizes.items()}
 
-    def _read_words(self, text: int) -> list[bytes]:
-        start, end = self._starts[1][text : text + 2]
-        return self.store["letters"][start:end].tobytes().split()[:-1]
+    def _stored(self, name: str, text: int) -> bytes:
+        return self.store[name][self._ends[name][text - 1] if text else 0 : self._ends[name][text]].tobytes()
 
-    def _finding(self, rule: str, run: _Run, shipped: Text, within: int, match: str, around: str) -> Finding:
-        text = self.store["texts"][run.text]
-        origin = self.store.origin(text["source"], int(text["row"]), self.store.columns[text["column"]].name)
-        message = f"{run.stop - run.first} words in a row are those of a text that the asset `{origin.asset}` withholds"
-        message += f"; {run.stock} of them are stock." if run.stock else "."
-        return finding(
-            rule,
-            shipped.path,
-            message,
-            location=shipped.place(within),
-            match=match,
-            excerpt=around,
+    def _read_withheld(self, text: int) -> Withheld:
+        own = slice(self._seeds.starts[text], self._seeds.starts[text + 1] - 1)
+        words, bar = self._stored("letters", text).split()[:-1], int(self.store["profiles"]["bar"][text])
+        return Withheld(words, self.store["marks"][own], self.store["sharers"][own], bar)
+
+    def _read_original(self, text: int) -> Words:
+        return Words(self._stored("originals", text))
+
+    def findings(self, found: Found) -> Iterator[Finding]:
+        for (path, verdict), tally in found.tallies.items():
+            passages = sorted(tally.passages, key=lambda passage: passage.within)
+            is_full = found.is_full(path, verdict)
+            yield from map(self._finding, passages[:MOST] if is_full else passages)
+            if is_full:
+                yield self._rest(found, passages[MOST:], tally.unread)
+
+    def _finding(self, passage: _Passage) -> Finding:
+        entry, weight, words = self.store["texts"][passage.text], passage.weight, passage.reading.words
+        origin = self.store.origin(entry["source"], int(entry["row"]), self.store.columns[entry["column"]].name)
+        amount = "The whole of" if weight.is_whole else f"{weight.words} words of"
+        telling = f"{counted(weight.telling, 'phrase')} of {PHRASE} words" if weight.telling else "no phrase"
+        indexes = passage.reading.indexes(passage.pieces)
+        spans = _spans(words, indexes)
+        theirs = np.array(sorted({at for piece in passage.pieces for at in range(piece.theirs, piece.theirs_stop)}))
+        original = self._original(passage.text)
+        item = finding(
+            _RULES[weight.verdict],
+            passage.shipped.path,
+            f"{amount} a text that the asset `{origin.asset}` withholds, with {telling} that no other case has.",
+            location=passage.shipped.place(passage.within),
+            match=" ".join(words.data[spans[0][0] : spans[-1][1]].decode(errors="replace").split()),
+            excerpt=excerpt(words.data, spans[0][0], spans[-1][1]),
             origin=origin.place,
         )
+        wording = b" ".join(words.spelt(index, index + 1)[0] for index in indexes.tolist())
+        sides = _marked(words.data, spans), _marked(original.data, _spans(original, theirs))
+        return replace(item, passage=_digest(wording), sides=sides)
+
+    def _rest(self, found: Found, passages: Sequence[_Passage], unread: Sequence[tuple[int, int]]) -> Finding:
+        """Its digest is of every byte around them and of the texts that they match, so that any change shows."""
+        first = self._finding(passages[0])
+        shipped = [text.data for text in found.batch.texts if text.path == first.path]
+        texts = sorted({passage.text for passage in passages} | {text for _, text in unread})
+        digest = _digest(*shipped, np.sort(self.store["texts"]["hash"][texts]).tobytes())
+        places = sorted(origin for origin, _ in unread if origin not in found.told)
+        count = len(passages) + sum(b - a > _CONTEXT_BYTES // 4 for a, b in pairwise([-_CONTEXT_BYTES, *places]))
+        message = "More passages of withheld texts occur from here on, too many to list. Their count is an estimate."
+        return replace(first, message=message, match="", count=count, passage=digest)
 
 
-def _owner(batch: Batch, view: View, start: int, end: int) -> int | None:
-    """The index of the text that holds a stretch, unless all of it lies in a neighbouring block."""
-    low, high = view.origin(start), view.origin(end - 1)
-    index = bisect_right(batch.starts, low) - 1
-    text, base = batch.texts[index], batch.starts[index]
-    return index if high - base >= text.lead and low - base < len(text.data) - text.trail else None
+def _digest(*parts: bytes) -> str:
+    """The letter keeps YAML from reading it as a number."""
+    return f"p{key_of(*parts):016x}"
+
+
+def _spans(words: Words, indexes: Array) -> list[tuple[int, int]]:
+    """Where each run of these words stands."""
+    firsts = np.flatnonzero(np.diff(indexes, prepend=-2) != 1).tolist()
+    return [words.span(int(indexes[a]), int(indexes[b - 1]) + 1) for a, b in pairwise([*firsts, len(indexes)])]
+
+
+def _marked(data: bytes, spans: Sequence[tuple[int, int]]) -> tuple[str, ...]:
+    """The spans with what lies between and around them, in parts of which every second is a span."""
+    limit = spans[0][0] + _SHOWN_BYTES
+    edges = [min(edge, limit) for span in spans if span[0] < limit for edge in span]
+    start, end = max(0, edges[0] - _CONTEXT_BYTES), edges[-1] + _CONTEXT_BYTES
+    before, after = data[start : edges[0]].split(BREAK), data[edges[-1] : end].split(BREAK)
+    head = "…".encode() * (start > 0 and len(before) == 1) + before[-1].lstrip()
+    tail = after[0].rstrip() + "…".encode() * (end < len(data) and len(after) == 1)
+    return tuple(part.decode(errors="ignore") for part in (head, *(data[a:b] for a, b in pairwise(edges)), tail))

@@ -18,12 +18,14 @@ IDENTIFIER = np.dtype(
     [("hash", "u8"), ("anchor", "u8"), ("start", "u8"), *_PLACE, ("size", "u2"), ("words", "u1"), ("anchor_at", "u1")]
 )
 """The anchor is the longest word, by which candidates are found. `words` is 0 for one too plain to search for."""
-TEXT = np.dtype([("hash", "u8"), *_PLACE, ("words", "u4"), ("size", "u4"), ("kind", "u1")])
+TEXT = np.dtype([("hash", "u8"), *_PLACE, ("words", "u4"), ("size", "u4"), ("original_size", "u4"), ("kind", "u1")])
 NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?")])
 """The number in an identifier. One that is not searched for in all text is still looked for in columns."""
 KEPT_NUMBER = np.dtype([("value", "u8"), ("column", "u8"), ("is_prefixed", "?")])
 DIGEST = np.dtype([("key", "u8"), ("entry", "u4")])
 """The key stands for the first digits of an identifier's hash."""
+PROFILE = np.dtype([("bar", "u1"), ("seeds", "u2"), ("telling", "u2")])
+"""Of a text: the telling phrases that a whole quotation needs; how many of its phrases are indexed, and telling."""
 COPY = np.dtype([("key", "u8"), ("sha256", "V32"), ("source", "u8")])
 
 TYPES: dict[str, Any] = {
@@ -33,7 +35,9 @@ TYPES: dict[str, Any] = {
     "identifiers": IDENTIFIER, "identifier_hashes": "u8", "identifier_texts": "u1", "anchor_sieve": "u1",
     "numbers": NUMBER, "number_values": "u8", "digests": DIGEST, "digest_keys": "u8", "digest_sieve": "u1",
     "kept": "u8", "kept_numbers": KEPT_NUMBER,
-    "texts": TEXT, "letters": "u1", "marks": "u1", "windows": "u8", "window_traits": "u1", "window_sieve": "u1",
+    "texts": TEXT, "profiles": PROFILE, "originals": "u1", "letters": "u1", "common_words": "?",
+    "marks": "u1", "sharers": "u1", "word_checks": "u1",
+    "phrases": "u8", "phrase_sieve": "u1", "windows": "u8", "window_sieve": "u1",
     # Only while the index is being built:
     "name_links": np.dtype([("hash", "u8"), ("source", "u8")]),
 }  # fmt: skip

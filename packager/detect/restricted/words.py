@@ -15,9 +15,9 @@ from packager.detect.folding import FILLER, LATIN_1_LETTERS, plain
 Array = NDArray[Any]
 
 RUN = 12
-"""Words in a window."""
+"""Words in the shortest passage."""
 BREAK = b"\x1e"
-"""A word of its own between unrelated texts, which no window of a withheld text holds."""
+"""A word of its own between unrelated texts, which no withheld text holds."""
 
 _SPACE, _FILLER = 32, FILLER[0]
 _LETTERS = bytes(
@@ -27,9 +27,7 @@ _LETTERS = bytes(
 # A byte outside any UTF-8 sequence is also read as the Latin letter that it is in most legacy code pages.
 _STRAY = np.frombuffer(bytes(_LETTERS[code] if code < 0x80 else _SPACE for code in LATIN_1_LETTERS[:-1]) + FILLER, "u1")
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
-_ODD = np.array(
-    [0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB], np.uint64
-)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 _HASHED_BYTES = 96
 _PADDING = b" " * 8
 
@@ -112,20 +110,6 @@ class Words:
             hashes[longer] = mix(hashes[longer] + eights[self.starts[longer] + self.sizes[longer] - 8])
         return hashes
 
-    def windows(self) -> Array:
-        """The hash of the `RUN` words that start at each word but the last few."""
-        if len(self) < RUN:
-            return np.zeros(0, np.uint64)
-        twos = self.hashes[:-1] * _ODD[1]
-        twos += self.hashes[1:]
-        fours = twos[:-2] * _ODD[2]
-        fours += twos[2:]
-        twelves: Array = fours[:-8] * _ODD[3]
-        twelves += fours[4:-4]
-        twelves *= _ODD[4]
-        twelves += fours[8:]
-        return twelves
-
     def spelt(self, first: int, stop: int) -> list[bytes]:
         return self.letters[self.starts[first] : self.starts[stop - 1] + self.sizes[stop - 1]].split()
 
@@ -162,7 +146,7 @@ class Words:
 
 def mix(values: Array) -> Array:
     """Scrambles 64-bit numbers in place, one to one."""
-    values *= _ODD[0]
+    values *= _ODD
     values ^= values >> np.uint64(29)
     return values
 

@@ -1,0 +1,117 @@
+"""The passage rule: how much shared wording points to one withheld case."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from packager.detect.restricted.alignment import Piece, runs_of
+from packager.detect.restricted.store import DISTINCTIVE, STRUCTURE
+from packager.detect.restricted.words import RUN, Array
+
+PHRASE = 4
+"""Words in a phrase. A phrase that one case alone has is *telling*."""
+STOCK_CASES = 5
+"""A phrase that fewer cases share is *rare*."""
+FEW_CASES = 20
+"""So few may all be quoting one text."""
+PROSE = 0
+"""The bar of a text that is not formulaic."""
+RARE_IN_A_RUN = 3
+FEW_RUN, STOCK_RUN = 24, 40
+"""Words in a row that warn, where few cases share them and where many do."""
+
+_PROSE_BAR = 6
+_MOST_DIFFERENCES = 3
+"""Each word that differs raises the bar by half, so a part of a text needs two and a half times what all of it does."""
+_ODD = np.array([0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
+
+
+class Verdict(IntEnum):
+    NONE = 0
+    SHARED = 1
+    LEAK = 2
+
+
+class Withheld(NamedTuple):
+    """One withheld text, word by word."""
+
+    words: Sequence[bytes]
+    marks: Array
+    sharers: Array
+    """How many cases have the phrase that starts at each word."""
+    bar: int
+
+
+class Weighed(NamedTuple):
+    verdict: Verdict
+    words: int
+    telling: int
+    is_whole: bool
+
+
+def phrases(hashes: Array) -> Array:
+    """The hash of the phrase that starts at each word but the last few."""
+    twos = hashes[:-1] * _ODD[0]
+    twos += hashes[1:]
+    fours: Array = twos[:-2] * _ODD[1]
+    fours += twos[2:]
+    return fours
+
+
+def windows(of_phrases: Array) -> Array:
+    """The hash of the `RUN` words that start at each word but the last few."""
+    found: Array = of_phrases[: -2 * PHRASE] * _ODD[2]
+    found += of_phrases[PHRASE:-PHRASE]
+    found *= _ODD[2]
+    found += of_phrases[2 * PHRASE :]
+    return found
+
+
+def checks(hashes: Array) -> Array:
+    """A byte for each word, which tells most pairs of words apart."""
+    return (hashes >> np.uint64(56)).astype(np.uint8)
+
+
+def bar_for(cases: int) -> int:
+    """The telling phrases that a whole formulaic text needs. Among few cases, a common phrase seems telling."""
+    return int(np.clip(round(50 / cases ** (1 / 3)), 5, 12))
+
+
+def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
+    """`inserted` words of the same trade stand between the pieces, as in another report on the same template."""
+    first, stop = min(piece.theirs for piece in pieces), max(piece.theirs_stop for piece in pieces)
+    shared = np.zeros(stop - first, bool)
+    for piece in pieces:
+        shared[piece.theirs - first : piece.theirs_stop - first] = True
+    counted = shared & (text.marks[first:stop] != STRUCTURE)
+    pairs = counted[:-1] & counted[1:]
+    telling = int(np.count_nonzero(pairs[:-2] & pairs[2:] & (text.sharers[first : stop - PHRASE + 1] == 1)))
+    words = int(np.count_nonzero(counted))
+    # Of a text that is mostly markup, the few words are its program's, and having them all is no sign.
+    missing = _missing(text, shared, first) if 2 * words > len(text.words) else len(text.words)
+    is_whole = words >= RUN - 1 and missing <= 1 + words // 30
+    bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
+    by_run = max(_by_run(text, *run) for run in runs_of(pieces))
+    if telling >= bar or (by_run is Verdict.LEAK and text.bar == PROSE):
+        return Weighed(Verdict.LEAK, words, telling, is_whole)
+    return Weighed(Verdict.SHARED if is_whole or by_run else Verdict.NONE, words, telling, is_whole)
+
+
+def _missing(text: Withheld, shared: Array, first: int) -> int:
+    """The words of the text that are not shared, apart from its structure and the numbers of a list."""
+    absent = text.marks != STRUCTURE
+    absent[first : first + len(shared)] &= ~shared
+    return sum(not (len(word := text.words[at]) == 1 and word.isdigit()) for at in np.flatnonzero(absent).tolist())
+
+
+def _by_run(text: Withheld, first: int, stop: int) -> Verdict:
+    """What words in a row would be in ordinary prose."""
+    if stop - first < RUN:
+        return Verdict.NONE
+    marks, sharers = text.marks[first:stop].tobytes(), text.sharers[first : stop - PHRASE + 1]
+    if marks.count(DISTINCTIVE) >= RUN and np.count_nonzero(sharers < STOCK_CASES) >= RARE_IN_A_RUN:
+        return Verdict.LEAK
+    length = len(marks) - marks.count(STRUCTURE)
+    return Verdict(length >= (FEW_RUN if sharers.min() <= FEW_CASES else STOCK_RUN))

@@ -1,0 +1,149 @@
+"""Proposes places where shipped words may quote a withheld text, with no loop over the words."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from packager.detect.restricted.alignment import INTERRUPTION, REACH
+from packager.detect.restricted.evidence import PHRASE, PROSE, RARE_IN_A_RUN, checks, phrases, windows
+from packager.detect.restricted.store import Store, first_places, sifted
+from packager.detect.restricted.words import RUN, Array
+
+MOST_PLACES = 8
+"""The withheld places that the index keeps for one phrase."""
+
+_SHARE_OF_WHOLE = 0.25
+"""Of a text's seeds, shuffling and interruptions leave more than this."""
+_MOST_WINDOWS = 100
+"""In one shipped text. They can only warn, so the effort is bounded."""
+
+
+class Candidate(NamedTuple):
+    text: int
+    ours: list[int]
+    theirs: list[int]
+    """Where the two may have a phrase in common: among the shipped words, and within the withheld text."""
+    may_leak: bool
+
+
+class _Table:
+    """Sorted entries, each a hash with a position among the withheld words in its low bits."""
+
+    def __init__(self, store: Store, name: str, sieve: str) -> None:
+        self.store, self.entries, self._sieve_name = store, store[name], sieve
+        self.mask = np.uint64(store.about["position_mask"])
+
+    @cached_property
+    def sieve(self) -> Array:
+        """A copy, since numpy gives it large pages, and every word is a look-up at a random place."""
+        return np.array(self.store.mapped(self._sieve_name))
+
+    def places(self, hashes: Array) -> tuple[Array, Array]:
+        """Each withheld position that has one of the hashes, with the index of that hash."""
+        keys = hashes & ~self.mask
+        which = np.argsort(keys)
+        keys = keys[which]
+        at = first_places(self.entries, keys)
+        indexes, positions = [], []
+        for _ in range(MOST_PLACES):
+            found = self.entries.take(at, mode="clip") ^ keys
+            present = np.flatnonzero((found <= self.mask) & (at < len(self.entries)))
+            which, keys, at = which[present], keys[present], at[present] + 1
+            indexes.append(which)
+            positions.append(found[present].view(np.int64))
+        return np.concatenate(indexes), np.concatenate(positions)
+
+
+class Seeds:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._phrases = _Table(store, "phrases", "phrase_sieve")
+        self._windows = _Table(store, "windows", "window_sieve")
+
+    def __bool__(self) -> bool:
+        return bool(len(self._phrases.entries) or len(self._windows.entries))
+
+    @cached_property
+    def starts(self) -> Array:
+        """The position of each withheld text's first word, and the end of the last."""
+        return np.concatenate([[0], np.cumsum(self.store["texts"]["words"], dtype=np.int64)])
+
+    def candidates(self, hashes: Array, breaks: Array) -> list[Candidate]:
+        """Those with the most seeds first."""
+        if len(hashes) < RUN - 1:
+            return []
+        of_phrases = phrases(hashes)
+        return [*self._by_phrases(hashes, of_phrases, breaks), *self._by_windows(of_phrases, breaks)]
+
+    def _by_phrases(self, hashes: Array, of_phrases: Array, breaks: Array) -> list[Candidate]:
+        if not len(self._phrases.entries):
+            return []
+        hits = sifted(self._phrases.sieve, of_phrases)
+        # A rare phrase alone is chance, and such chances are most of the look-ups.
+        hits = hits[_has_neighbour(hits, PHRASE + 1)]
+        which, theirs = self._phrases.places(of_phrases[hits])
+        if not len(which):
+            return []
+        ours, theirs, texts, firsts = self._clustered(hits[which], theirs, breaks)
+        sizes = np.diff(firsts, append=len(ours))
+        texts, profiles = texts[firsts], self.store["profiles"][texts[firsts]]
+        may_be_whole = (sizes >= profiles["seeds"] * _SHARE_OF_WHOLE) & (sizes > 1)
+        shifts = theirs - ours
+        is_broken = np.minimum.reduceat(shifts, firsts) != np.maximum.reduceat(shifts, firsts)
+        may_be_part = (sizes >= RARE_IN_A_RUN) & (is_broken & (sizes > PHRASE) | (sizes > RUN - PHRASE))
+        short = np.flatnonzero((sizes >= RARE_IN_A_RUN) & ~may_be_part)
+        may_be_part[short] = self._in_long_run(hashes, ours[firsts[short]], theirs[firsts[short]])
+        bars = profiles["bar"]
+        may_leak = (bars == PROSE) | (profiles["telling"] >= bars) & (may_be_whole | (sizes >= bars))
+        chosen = np.flatnonzero(may_be_whole | may_be_part)
+        theirs -= np.repeat(self.starts[texts], sizes)
+        return [
+            Candidate(int(texts[at]), ours[own].tolist(), theirs[own].tolist(), bool(may_leak[at]))
+            for at in chosen[np.argsort(-sizes[chosen], kind="stable")].tolist()
+            for own in [slice(firsts[at], firsts[at] + sizes[at])]
+        ]
+
+    def _clustered(self, ours: Array, theirs: Array, breaks: Array) -> tuple[Array, Array, Array, Array]:
+        """The seeds and their texts, with the start of each group that lies close together on both sides."""
+        order = np.argsort(theirs)
+        ours, theirs = ours[order], theirs[order]
+        texts = np.searchsorted(self.starts, theirs, "right") - 1
+        stretches = np.cumsum((np.diff(texts, prepend=-1) != 0) | (np.diff(theirs, prepend=0) > REACH))
+        order = np.argsort(stretches << 32 | ours, kind="stable")
+        ours, theirs, texts = ours[order], theirs[order], texts[order]
+        apart = (np.diff(stretches, prepend=0) != 0) | (np.diff(ours, prepend=0) > 2 * INTERRUPTION)
+        return ours, theirs, texts, np.flatnonzero(apart | (np.diff(np.searchsorted(breaks, ours), prepend=0) != 0))
+
+    def _in_long_run(self, hashes: Array, ours: Array, theirs: Array) -> Array:
+        """Whether the words around each seed seem to agree for `RUN` words, as far as their check bytes tell."""
+        lengths = np.full(len(ours), PHRASE)
+        for steps in (np.arange(PHRASE, RUN), -np.arange(1, RUN - PHRASE + 1)):
+            left = checks(hashes.take(ours[:, None] + steps, mode="clip"))
+            right = self.store["word_checks"].take(theirs[:, None] + steps, mode="clip")
+            lengths += np.logical_and.accumulate(left == right, axis=1).sum(axis=1)
+        return lengths >= RUN
+
+    def _by_windows(self, of_phrases: Array, breaks: Array) -> list[Candidate]:
+        """Wording without rare phrases is known by a few longer windows."""
+        if not len(self._windows.entries):
+            return []
+        of_windows = windows(of_phrases)
+        hits = sifted(self._windows.sieve, of_windows)
+        # A template may be in every row, and is followed once.
+        owners = np.searchsorted(breaks, hits)
+        hits = np.sort(hits[np.unique(of_windows[hits] + owners.view(np.uint64), return_index=True)[1]])
+        owners = np.searchsorted(breaks, hits)
+        hits = hits[np.arange(len(hits)) - np.searchsorted(owners, owners) < _MOST_WINDOWS]
+        which, theirs = self._windows.places(of_windows[hits])
+        texts = np.searchsorted(self.starts, theirs, "right") - 1
+        found = zip(texts.tolist(), hits[which].tolist(), (theirs - self.starts[texts]).tolist(), strict=True)
+        return [Candidate(text, [ours], [within], False) for text, ours, within in found]
+
+
+def _has_neighbour(places: Array, reach: int) -> Array:
+    near = np.diff(places) <= reach
+    found = np.zeros(len(places), bool)
+    found[1:] = near
+    found[:-1] |= near
+    return found

@@ -1,0 +1,57 @@
+"""Which withheld texts belong to one case, and which are only a table's template."""
+
+import numpy as np
+
+from packager.detect.restricted.evidence import STOCK_CASES
+from packager.detect.restricted.words import Array, mix
+from packager.withheld.fingerprints import TextKind
+
+TEMPLATE_ROWS = 20
+"""Outside the declared columns, what this many rows of one table repeat is its template, such as a prompt."""
+
+
+def records_of(entries: Array) -> Array:
+    """A key for the row or file that each entry came from."""
+    keys: Array = entries["source"] + mix(entries["row"].astype(np.int64).view(np.uint64))
+    return keys
+
+
+def has_declared_text(texts: Array) -> Array:
+    return np.isin(texts["source"], texts["source"][texts["kind"] == TextKind.DECLARED])
+
+
+def templates(texts: Array, links: tuple[Array, Array]) -> Array:
+    """Cells that recur down an undeclared column. Where the table's texts are declared, fewer rows are proof.
+
+    Rows that share an identifier count once, since one study's report recurs in every question about it.
+    """
+    cells = np.flatnonzero(texts["kind"] == TextKind.CELL)
+    found = np.zeros(len(texts), bool)
+    if len(cells):
+        which = np.unique((texts["hash"] + texts["source"])[cells], return_inverse=True)[1]
+        cases = cases_of(texts, np.zeros(len(texts), bool), links)[cells]
+        rows = np.bincount(np.unique(which << 32 | cases) >> 32)
+        found[cells] = rows[which] >= np.where(has_declared_text(texts)[cells], STOCK_CASES, TEMPLATE_ROWS)
+    return found
+
+
+def most_rows_of_a_case(links: tuple[Array, Array]) -> int:
+    return int(np.unique(links[1], return_counts=True)[1].max(initial=0))
+
+
+def cases_of(texts: Array, is_long: Array, links: tuple[Array, Array]) -> Array:
+    """A number for each text's case. Rows and files that share an identifier or a whole text are one case."""
+    own = records_of(texts)
+    records, members = np.unique(np.concatenate([own, own[is_long], links[0]]), return_inverse=True)
+    ties = np.unique(np.concatenate([texts["hash"][is_long], links[1]]), return_inverse=True)[1]
+    of_text, members = members[: len(texts)], members[len(texts) :]
+    labels = np.arange(len(records))
+    while True:
+        lowest = np.full(len(ties), len(records))
+        np.minimum.at(lowest, ties, labels[members])
+        if (lowest[ties] == labels[members]).all():
+            cases: Array = labels[of_text]
+            return cases
+        np.minimum.at(labels, labels[members], lowest[ties])
+        while not ((jumped := labels[labels]) == labels).all():
+            labels = jumped

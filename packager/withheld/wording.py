@@ -1,0 +1,103 @@
+"""From the cases that share each phrase: which withheld words are stock, and which texts are formulaic."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from packager.detect.restricted.evidence import FEW_RUN, PHRASE, PROSE, RARE_IN_A_RUN, STOCK_CASES, bar_for, windows
+from packager.detect.restricted.store import DISTINCTIVE, PROFILE, STOCK, STRUCTURE
+from packager.detect.restricted.words import RUN, Array
+from packager.withheld.structure import covered, filled
+
+QUOTED, REPEATED, SEED = 1, 2, 4
+"""Flags of a phrase: a few cases have it and much else to themselves; one file's rows repeat it; it is indexed."""
+
+_IN_A_RUN = RUN - PHRASE + 1
+_WORDS_AT_ONCE = 1 << 19
+_ECHO = 5
+"""Phrases in a row. Writers of prose seldom share as many with anyone; those who fill in a form do."""
+_WORDS_AN_ECHO = 50
+_FORMULAIC_CASES, _FORMULAIC_SHARE = 10, 0.15
+_SECTION = (FEW_RUN - RUN + 2) // 2
+"""One window of so many is indexed, so that every run that can warn holds one."""
+
+
+class Wording:
+    """Works through the texts a few thousand at a time. It leaves `SEED` as the only flag."""
+
+    def __init__(self, folder: Path, texts: Array, sharers: Array, flags: Array) -> None:
+        self.folder, self.texts, self.sharers, self.flags = folder, texts, sharers, flags
+        self.seeds = 0
+        self._starts = np.concatenate([[0], np.cumsum(texts["words"], dtype=np.int64)])
+        self._profiles = np.zeros(len(texts), PROFILE)
+        self._echoes, self._shared = np.zeros(len(texts)), np.zeros(len(texts))
+
+    def write(self, cases: Array, mask: int) -> Array:
+        """Returns entries for the wording that has no rare phrase. A text that is not indexed has the case -1."""
+        marks = np.fromfile(self.folder / "marks", np.uint8)
+        anchors = [np.zeros(0, np.uint64)]
+        with (self.folder / "phrases").open("rb") as stream:
+            for texts, words in self._portions():
+                firsts = self._starts[texts] - words.start
+                self._mark(texts, firsts, marks[words], self.sharers[words], self.flags[words])
+                if len(chosen := self._anchors(texts, firsts, marks[words], self.sharers[words])):
+                    stream.seek(8 * words.start)
+                    hashes = windows(np.fromfile(stream, np.uint64, words.stop - words.start))[chosen]
+                    anchors.append(np.unique(hashes & ~np.uint64(mask) | (chosen + words.start).view(np.uint64)))
+        self._set_bars(cases)
+        for name, array in (("marks", marks), ("sharers", self.sharers), ("profiles", self._profiles)):
+            array.tofile(self.folder / name)
+        return np.concatenate(anchors)
+
+    def _portions(self) -> Iterator[tuple[slice, slice]]:
+        cuts = np.searchsorted(self._starts, np.arange(0, self._starts[-1], _WORDS_AT_ONCE))
+        for first, stop in pairwise(np.unique(np.append(cuts, len(self.texts))).tolist()):
+            yield slice(first, stop), slice(int(self._starts[first]), int(self._starts[stop]))
+
+    def _mark(self, texts: slice, firsts: Array, marks: Array, sharers: Array, flags: Array) -> None:
+        def per_text(flagged: Array) -> Array:
+            return np.add.reduceat(flagged, firsts, dtype=np.int32)
+
+        marks[covered(filled(flags & REPEATED != 0, _IN_A_RUN))] = STRUCTURE
+        # A text that is mostly what a few others quote too, as prompts quote a report, is of one case with them.
+        if (quoted := flags & QUOTED != 0).any():
+            is_quotation = per_text(quoted) > 2 * per_text(sharers == 1)
+            sharers[quoted & np.repeat(is_quotation, self.texts["words"][texts])] = 1
+        marks[covered(filled(sharers >= STOCK_CASES, _IN_A_RUN)) & (marks == DISTINCTIVE)] = STOCK
+        is_seed = (sharers > 0) & (sharers < STOCK_CASES) & ~filled(marks == STRUCTURE, PHRASE)
+        flags[:] = is_seed * np.uint8(SEED)
+        self.seeds += int(np.count_nonzero(is_seed))
+        self._profiles["seeds"][texts] = per_text(is_seed).clip(max=0xFFFF)
+        self._profiles["telling"][texts] = per_text(sharers == 1).clip(max=0xFFFF)
+        is_shared = (sharers > 1) & (marks != STRUCTURE)
+        echoes = filled(is_shared, _ECHO) & ~filled(~is_seed, _ECHO)
+        self._echoes[texts] = per_text(echoes & ~np.roll(echoes, 1))
+        self._shared[texts] = per_text(is_shared)
+
+    def _anchors(self, texts: slice, firsts: Array, marks: Array, sharers: Array) -> Array:
+        """The rarest windows of long stretches without enough rare phrases, and of whole texts without."""
+        is_common = (sharers >= STOCK_CASES) & (marks != STRUCTURE)
+        in_long_run = covered(filled(is_common, FEW_RUN - PHRASE - RARE_IN_A_RUN), FEW_RUN - PHRASE - RARE_IN_A_RUN)
+        has_no_seeds = np.repeat(self._profiles["seeds"][texts] < RARE_IN_A_RUN, self.texts["words"][texts])
+        starts = np.flatnonzero(filled(in_long_run | has_no_seeds & (sharers > 0) & (marks != STRUCTURE), _IN_A_RUN))
+        if not len(starts):
+            return starts
+        costs = np.minimum.reduce([sharers[starts + step] for step in range(_IN_A_RUN)]).astype(np.int64)
+        sections = np.flatnonzero((np.diff(starts, prepend=-2) != 1) | (starts % _SECTION == 0))
+        chosen: Array = np.minimum.reduceat(costs << 32 | starts, sections) & 0xFFFFFFFF
+        return chosen
+
+    def _set_bars(self, cases: Array) -> None:
+        """The texts of one column, or an asset's documents, are formulaic if enough of them echo a few others."""
+        families = np.where(cases < 0, -1, self.texts["column"].astype(np.int64) << 8 | self.texts["kind"])
+        for family in np.unique(families[families >= 0]).tolist():
+            own = np.flatnonzero(families == family)
+            count, words = len(np.unique(cases[own])), self.texts["words"][own]
+            echoing = np.minimum(1, self._echoes[own] * _WORDS_AN_ECHO / np.maximum(words, _WORDS_AN_ECHO)).mean()
+            if count >= _FORMULAIC_CASES and echoing >= _FORMULAIC_SHARE:
+                # A text that shares far less than the others, such as a letter among reports, is not of their kind.
+                expected = (self._shared[own] / words).mean() * words
+                is_apart = (expected >= 2 * RUN) & (self._shared[own] * 10 < expected)
+                self._profiles["bar"][own] = np.where(is_apart, PROSE, bar_for(count))
