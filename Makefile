@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: bundle test quick windows lint docs bench fuzz constraints
+.PHONY: bundle test quick windows invenio lint docs bench fuzz constraints
 
 # Whoever installs this commit gets its scripts, so later versions must know them.
 bundle: .venv/installed
@@ -19,6 +19,10 @@ quick: .venv/installed-dev
 # The tests on Windows CPython, under Wine. `make windows TESTS=tests/gate` runs some.
 windows:
 	.ci/windows $(TESTS)
+
+# The upload tests against a real InvenioRDM on loopback.
+invenio: .venv/installed-dev
+	.ci/invenio $(BIN)/pytest tests/upload -k zenodo
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -31,6 +31,8 @@ for _command in (
     making.croissant,
     checking.verify,
     hosting.export,
+    hosting.upload,
+    hosting.audit,
     hosting.diff,
     making.freeze,
     reference.sources,

@@ -39,7 +39,7 @@ def check(
         scheduler=scheduler,
         cache=not no_cache,
     )
-    Delivery(format, redact, report, [bundle], project).deliver(
+    Delivery(format, redact, report, [bundle], project, root=bundle).deliver(
         lambda progress: check_bundle(bundle, project, options.showing(progress))
     )
 
@@ -69,7 +69,8 @@ def scan(
     from packager.scanning import Sought, scan_paths
 
     sought = Sought(identity, term or (), from_git, generic_only)
-    Delivery(format, redact, report, path, identity=lambda: sought.identity(path[0])[0]).deliver(
+    start = root or (Path() if path[1:] else path[0] if path[0].is_dir() else path[0].parent)
+    Delivery(format, redact, report, path, identity=lambda: sought.identity(path[0])[0], root=start).deliver(
         lambda progress: scan_paths(
             path, root, sought, Options(jobs=jobs, ocr=ocr, scheduler=scheduler, progress=progress)
         )
@@ -99,7 +100,7 @@ def validate(
         )
     )
     # There is no project here to hold a waiver.
-    finish(report, format, waivers=False)
+    finish(report, format, waivers=False, roots=[croissant_json if croissant_json.is_dir() else croissant_json.parent])
 
 
 def verify(bundle: flags.Bundle, jobs: flags.Jobs = None, format: flags.FormatOption = Format.TEXT) -> None:
@@ -108,4 +109,4 @@ def verify(bundle: flags.Bundle, jobs: flags.Jobs = None, format: flags.FormatOp
     from packager.gate.standalone import verify_bundle
     from packager.runtime.options import Options
 
-    finish(run(lambda _: verify_bundle(bundle, Options(jobs=jobs))), format, waivers=False)
+    finish(run(lambda _: verify_bundle(bundle, Options(jobs=jobs))), format, waivers=False, roots=[bundle])

@@ -32,6 +32,8 @@ class Delivery:
     project: Path | None = None
     identity: Callable[[], Identity] | None = None
     """For a scan, which has no project."""
+    root: Path | None = None
+    """Where the findings' paths start, unless it is the project's source."""
 
     def deliver(self, work: Callable[[Progress], Report]) -> NoReturn:
         outcome = run(lambda _: self._require_safe_page())
@@ -42,7 +44,9 @@ class Delivery:
             from packager.render.redact import redacted
 
             outcome = redacted(outcome, self._identity())
-        finish(outcome, self.format, waivers=not self.redact)
+        finish(
+            outcome, self.format, waivers=not self.redact, roots=self._roots() if self.format is Format.SARIF else ()
+        )
 
     def _require_safe_page(self) -> Report:
         if self.page:
@@ -79,6 +83,13 @@ class Delivery:
 
         _write_private(self.page, as_page(report, " ".join(sys.argv[1:]), self._answers()))
         return Report(notes=(f"The private report is {self.page}. Do not upload or commit it.",))
+
+    def _roots(self) -> list[Path]:
+        roots = [self.root] if self.root and self.root.is_dir() else []
+        if self.project:
+            with suppress(UsageError):
+                roots.append(load_project(self.project).source)
+        return [*roots, self.project or Path()]
 
     def _answers(self) -> list[tuple[str, str]]:
         from packager.describe.rai import answers

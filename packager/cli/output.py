@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 import typer
@@ -32,23 +33,35 @@ def run(work: Callable[[Progress], Report]) -> Report:
 
 
 def finish(
-    report: Report, format: Format, *, opening: Iterable[str] = (), waivers: bool = True, verdict: bool = True
+    report: Report,
+    format: Format,
+    *,
+    opening: Iterable[str] = (),
+    waivers: bool = True,
+    verdict: bool = True,
+    roots: Sequence[Path] = (),
 ) -> NoReturn:
     """`opening` is a command's own text, above the findings. A command that checks nothing has no `verdict`."""
-    show(report, format, opening=opening, waivers=waivers, verdict=verdict)
+    show(report, format, opening=opening, waivers=waivers, verdict=verdict, roots=roots)
     interrupted = any(item.rule == "run.interrupted" for item in report.findings)
     raise typer.Exit(_INTERRUPTED if interrupted else report.exit_code)
 
 
 def show(
-    report: Report, format: Format, *, opening: Iterable[str] = (), waivers: bool = True, verdict: bool = True
+    report: Report,
+    format: Format,
+    *,
+    opening: Iterable[str] = (),
+    waivers: bool = True,
+    verdict: bool = True,
+    roots: Sequence[Path] = (),
 ) -> None:
     if format is Format.JSON:
         typer.echo(as_json(report, waivers=waivers))
     elif format is Format.SARIF:
         from packager.render.sarif import as_sarif
 
-        typer.echo(as_sarif(report))
+        typer.echo(as_sarif(report, roots))
     else:
         say([*opening, *as_text(report, waivers=waivers, with_verdict=verdict or not report.ok)])
 

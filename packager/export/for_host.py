@@ -3,19 +3,21 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from dataclasses import replace as replace_field
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from packager.core import layout, markdown
+from packager.core.hashing import entry_of
 from packager.core.listing import Listed
-from packager.core.templating import render
+from packager.core.templating import render, reviewer_script
 from packager.describe.croissant.heading import creators
 from packager.describe.documents.attributes import git_attributes
 from packager.export.destination import zip_folder
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import sample_release
-from packager.findings import finding
+from packager.findings import Finding, Severity, finding
 from packager.hosts.base import Host
 from packager.hosts.limits import host_findings
 from packager.hosts.loaded import HOSTS
@@ -36,13 +38,16 @@ def write_for_host(job: Job) -> Report:
         remedy = "Export the bundle that `packager build` wrote. If the file is your own, exclude or rename it."
         return Report((finding("host.file_name", host.metadata_file, message, remedy=remedy),))
     copy_files(kept, root)
+    if changed := sorted({entry.path for entry in set(job.digests(root)) ^ set(job.manifest.files)}):
+        return Report((finding("manifest.changed", changed[0], "It changed after the gate had read it."),))
     _write_documents(job, host)
 
     # The commands name the zips, and the zips hold the metadata: so the payload alone decides their number.
-    batches = list(_batches(files_in(root), host)) if host.takes_zips else []
-    zips = [f"{release.name}{f'-{number}' if batches[1:] else ''}.zip" for number in range(1, len(batches) + 1)]
-    zip_files = [zip_folder(job.request.out) / name for name in zips]
-    upload = upload_of(host, release, creators(job.project) if job.gate.signed else (), job.request.out, zip_files)
+    # To a host that unpacks zips, an upload sends only those files that it lacks.
+    is_zipped = host.takes_zips and not (job.request.is_upload and host.zip_files)
+    parts = list(batches(files_in(root), host)) if is_zipped else []
+    zips = [f"{release.name}{f'-{number}' if parts[1:] else ''}.zip" for number in range(1, len(parts) + 1)]
+    upload = upload_for(job, [zip_folder(job.request.out) / name for name in zips])
     form = host.form(upload)
     if host.metadata_file:
         # ASCII, since Kaggle's client reads it in the system's own encoding.
@@ -52,15 +57,30 @@ def write_for_host(job: Job) -> Report:
         upload.findings.append(finding("host.address", REGISTRY, message))
 
     files = job.digests(root)
-    seal(root, job.manifest.name, job.manifest.version, files)
+    # The smoke test of an earlier release wants every file in the list.
+    may_skip = host.edits_attributes and entry_of(layout.SMOKE_TEST, reviewer_script("smoke_test.py")) in files
+    seal(root, job.manifest.name, job.manifest.version, files, unsummed=layout.GIT_ATTRIBUTES if may_skip else "")
     files += [entry for name in (layout.MANIFEST, layout.CHECKSUMS) for entry in job.digests(root / name)]
-    if batches:
-        _write_zips(job, dict(zip(zips, batches, strict=True)))
+    if parts:
+        _write_zips(job, dict(zip(zips, parts, strict=True)))
+    if job.request.is_upload:
+        told = (_as_error(item) if item.rule == "host.placeholder" else item for item in upload.findings)
+        return Report((*told, *host_findings(host, files)))
     return Report(
         (*upload.findings, *host_findings(host, files)),
         notes=(f"{form.before}, then upload with:", *(f"  {command}" for command in form.commands)),
         details={"commands": list(form.commands)},
     )
+
+
+def _as_error(placeholder: Finding) -> Finding:
+    message = placeholder.message.partition(" `")[0]
+    return replace_field(placeholder, severity=Severity.ERROR, message=message)
+
+
+def upload_for(job: Job, zip_files: Sequence[Path] = ()) -> Upload:
+    people = creators(job.project) if job.gate.signed else ()
+    return upload_of(HOSTS[job.request.target], _release(job), people, job.request.out, zip_files)
 
 
 def upload_of(
@@ -92,7 +112,7 @@ def _write_documents(job: Job, host: Host) -> None:
             guide.write(f"\n## Downloading from {host.name}\n\n{host.for_reviewers}\n".encode())
 
 
-def _batches(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:
+def batches(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:
     """Each leaves room for the three files that are written later: the metadata and the seal."""
     batch: list[Listed] = []
     size = 0
@@ -106,10 +126,10 @@ def _batches(files: Sequence[Listed], host: Host) -> Iterator[list[Listed]]:
     yield batch
 
 
-def _write_zips(job: Job, batches: dict[str, list[Listed]]) -> None:
-    allotted = {entry.path for batch in batches.values() for entry in batch}
+def _write_zips(job: Job, parts: dict[str, list[Listed]]) -> None:
+    allotted = {entry.path for batch in parts.values() for entry in batch}
     later = [entry for entry in files_in(job.staged) if entry.path not in allotted]
     job.staged_zips.mkdir()
-    for number, (name, batch) in enumerate(batches.items()):
+    for number, (name, batch) in enumerate(parts.items()):
         write_zip(job.staged_zips / name, batch if number else batch + later)
     seal(job.staged_zips, job.manifest.name, job.manifest.version, job.digests(job.staged_zips))

@@ -8,11 +8,12 @@ from typing import Any
 from packager.core import layout
 from packager.core.generated import json_bytes
 from packager.core.wording import listed
-from packager.export.addresses import downloads
+from packager.export.addresses import audited_downloads, downloads
 from packager.export.job import Job
 from packager.export.request import Request
 from packager.findings import Finding, finding, usage_error
 from packager.hosts.base import Downloads
+from packager.hosts.loaded import HOSTS
 from packager.manifest.unpack import OpenBundle
 from packager.registry.project import Project
 from packager.report import Report
@@ -27,7 +28,12 @@ def submission_downloads(request: Request, project: Project, bundle: OpenBundle)
     if (bundle.root / layout.SAMPLE_METHOD).is_file() and not request.base_url:
         message = "This bundle is a sample, and `url` is the address of the full dataset."
         raise usage_error("usage.option", "", message, remedy="Give the sample's own address as `--base-url`.")
-    return downloads(request.base_url or project.release.url, stated=bool(request.base_url), archive=bundle.archive)
+    url = request.base_url or project.release.url
+    if "/api/" not in url and any(host.serves_by_id and host.page_at(url) for host in HOSTS.values()):
+        file = bundle.root / layout.CROISSANT
+        document = json.loads(file.read_bytes()) if file.is_file() else {}
+        return audited_downloads(project, bundle.root, [node["contentUrl"] for node in _local(document, "FileObject")])
+    return downloads(url, stated=bool(request.base_url), archive=bundle.archive)
 
 
 def write_submission(job: Job) -> Report:

@@ -12,8 +12,9 @@ SAMPLE_FILES = 50
 TARGETS = ("zip", "openreview", *UPLOAD_HOSTS, "sample")
 if TYPE_CHECKING:
     Target = str
+    UploadHost = str
 else:
-    Target = Literal[TARGETS]
+    Target, UploadHost = Literal[TARGETS], Literal[UPLOAD_HOSTS]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Request:
     files: int = SAMPLE_FILES
     seed: int = 0
     stratify: str = ""
+    is_upload: bool = False
+    """We send it ourselves, so there are no commands to print and nobody fills in a placeholder."""
 
 
 TARGETS_OF_OPTION = {

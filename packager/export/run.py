@@ -17,12 +17,13 @@ from packager.export.job import Job, files_in
 from packager.export.openreview import submission_downloads, write_submission
 from packager.export.request import TARGETS_OF_OPTION, Request
 from packager.findings import Finding, Severity, usage_error
-from packager.gate.bundle import apply_waivers
+from packager.gate.bundle import Gate, apply_waivers
+from packager.gate.parts import text_findings
 from packager.hosts.limits import archive_findings, sample_findings
 from packager.hosts.loaded import HOSTS
 from packager.manifest.archive import write_zip
 from packager.manifest.checksums import read_manifest
-from packager.manifest.unpack import open_bundle
+from packager.manifest.unpack import OpenBundle, open_bundle
 from packager.pipeline import open_gate
 from packager.publish import staging_folder
 from packager.report import Report
@@ -51,11 +52,7 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
             inspected = gate.inspect(opened)
             if not (verdict := apply_waivers(inspected, project, options)).ok:
                 return verdict + _NOTHING
-            name = _SINGLE_FILES.get(target, "bundle")
-            job = Job(request, gate, opened, read_manifest(opened.root), staging / name, staging / "zips")
-            written = Report((*inspected.findings, *_doubts(job)), gated=inspected.gated) + _write(job)
-        searched = _search(job) if job.staged.exists() else Report()
-        report = apply_waivers(written + searched, project, options)
+            report, job = write_export(request, gate, opened, inspected, staging)
         if not report.ok:
             return Report(report.findings, report.coverage) + _NOTHING
         staged = (job.staged, job.staged_zips)[: len(outputs)]
@@ -63,6 +60,17 @@ def export_bundle(bundle: Path, root: Path, request: Request, options: Options) 
         for destination, path in zip(destinations, staged, strict=True):
             destination.receive(path)
     return Report(notes=notes, details={"export": str(out), "target": target}) + report
+
+
+def write_export(
+    request: Request, gate: Gate, bundle: OpenBundle, inspected: Report, staging: Path
+) -> tuple[Report, Job]:
+    """Writes a bundle that has passed into `staging`, and searches what was written."""
+    staged = staging / _SINGLE_FILES.get(request.target, "bundle")
+    job = Job(request, gate, bundle, read_manifest(bundle.root), staged, staging / "zips")
+    written = Report((*inspected.findings, *_doubts(job)), gated=inspected.gated) + _write(job)
+    searched = _search(job) if staged.exists() else Report()
+    return apply_waivers(written + searched, gate.project, gate.options), job
 
 
 def _require_fitting_options(request: Request) -> None:
@@ -130,11 +138,7 @@ def _search(job: Job) -> Report:
     shown = {"--out": request.out.name if job.staged.is_file() else ""}
     if request.target in HOSTS and HOSTS[request.target].shows_account:
         shown = {"--account": request.account or job.project.release.account}
-    for option, text in shown.items():
-        if text:
-            note = job.staged.with_name("shown.txt")
-            note.write_bytes(text.encode(errors="surrogateescape") + b"\n")
-            findings += (replace(item, path=option, location="") for item in job.gate.search(listing(note)).findings)
+    findings += (item for option, text in shown.items() if text for item in text_findings(job.gate, option, text))
     contact = request.contact or job.project.release.contact
     return Report(tuple(_with_contact(item, contact) for item in findings), searched.coverage)
 

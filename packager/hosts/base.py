@@ -34,9 +34,11 @@ class Downloads:
     """The bundle is in this zip, and nowhere else."""
     assumed: bool = False
     """We know nothing of the host, and nobody said that files download from here."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Each path's own address, in place of a `base`."""
 
     def of(self, path: str) -> str:
-        return f"{self.base}/{quote(path)}"
+        return self.files.get(path) or f"{self.base}/{quote(path)}"
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,17 @@ class Host:
     """The most that one zip may hold, where the host unpacks it."""
     account_steps: tuple[str, ...] = ()
     upload_steps: tuple[str, ...] = ()
+    client: str = ""
+    """`module:name` of the `Client` with which `upload` and `audit` talk to it."""
+    has_one_site: bool = False
+    edits_attributes: bool = False
+    """It adds lines to .gitattributes, which `sha256sum` would then report."""
 
     # What a reviewer gets.
     downloads: Callable[[re.Match[str], str], Downloads | None] = lambda page, archive_name: None
     """From a match of `page` and the name of the bundle's zip, where files download directly."""
+    serves_by_id: bool = False
+    """A file's address is known only once it is there."""
     keeps_metadata: bool = False
     """A download lacks the `metadata_file`."""
     shows_account: bool = False

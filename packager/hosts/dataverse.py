@@ -86,13 +86,17 @@ HOST = Host(
     # Harvard's figures. Each installation sets its own.
     total_bytes=(Limit(1000 * 10**9),),
     file_bytes=(Limit(2500 * 10**6),),
+    files=(Limit(1000, remedy="Ask the installation for more room, or pack small files into archives in the source."),),
     zip_files=1000,
     zip_bytes=2400 * 10**6,
     names=(
-        NameRule(r'[:<>;#"*|?\\][^/]*$', 'takes no file name with any of : < > ; # " * | ? \\'),
+        NameRule(r'[:<>;#"*|?\\][^/]*$', 'takes no file name with any of : < > ; # " * | ? \\', hard=True),
+        # As StringUtil.sanitizeFileDirectory does it, to the whole way to a file.
         NameRule(
-            "[^A-Za-z0-9_. /-].*/|^[-. ][^/]*/",
-            "renames a folder that starts with a mark, or has more than letters, digits, spaces and _ - .",
+            r"([^A-Za-z0-9_. /-]|\.\.|^[-. ]).*/|[-. ]/[^/]*$",
+            "renames a folder with more than letters, digits, spaces and _ - . in it, with two dots in a row, or with "
+            "a mark at either end of the way to a file",
+            hard=True,
         ),
     ),
     licenses=_LICENSES,
@@ -105,17 +109,20 @@ HOST = Host(
         "Restrict no file and add no guestbook. Either kind of gating would show you the reviewer's name and address.",
     ),
     upload_steps=(
-        "Run `packager export --to dataverse`, then the commands that it prints. They send zips, which Dataverse "
-        "unpacks, and stop it from converting tables to `.tab`.",
+        "Run `packager upload --to dataverse` on this folder. It makes a draft, and stops Dataverse from converting "
+        "tables to `.tab`.",
         'Set the dataset\'s subject, which the export gives as "Other".',
-        "Create the Anonymous Preview URL, not the general one. It masks some metadata fields and nothing in the "
+        "Give the Anonymous Preview URL, not the general one. It masks some metadata fields and nothing in the "
         "files, and not every installation offers it.",
     ),
-    download_step="Download all files through the preview link, logged out and in their original format. Unpack "
-    "them, and delete the `MANIFEST.TXT` that Dataverse adds.",
+    download_step="Download the files through the preview link, logged out and in their original format. The zip of "
+    "all files leaves out what is past a size limit, and names that in `MANIFEST.TXT`: fetch each of those by itself.",
     form=form,
+    client="packager.hosts.clients.dataverse:Dataverse",
+    serves_by_id=True,
     metadata_file=_METADATA,
     takes_zips=True,
     shows_contact=True,
-    for_reviewers="Download in the original format, and delete the `MANIFEST.TXT` that Dataverse adds.",
+    for_reviewers="Download in the original format. The zip of all files leaves out what is past a size limit, and "
+    "its `MANIFEST.TXT` names those: fetch each by itself, then delete `MANIFEST.TXT`.",
 )

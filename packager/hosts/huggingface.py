@@ -21,9 +21,9 @@ def form(upload: Upload) -> Form:
             upload.findings.append(finding("host.name", REGISTRY, message))
     if upload.release.terms.huggingface == "other":
         upload.unknown_license("the card says `other`, with the licence's name and link")
+    command = ["hf", "upload", f"{account}/{name}", str(upload.folder), ".", "--repo-type", "dataset"]
     return Form(
-        [shlex.join(["hf", "upload", f"{account}/{name}", str(upload.folder), ".", "--repo-type", "dataset"])],
-        before="Confirm the account with `hf auth whoami`",
+        [shlex.join([*command, "--private", "--delete", "*"])], before="Confirm the account with `hf auth whoami`"
     )
 
 
@@ -50,23 +50,30 @@ HOST = Host(
     folder_entries=(
         Limit(10_000, hard=True, remedy="Spread the files over subfolders in the source, and build again."),
     ),
-    names=(NameRule(r"(^|/)\.(git|cache)/", "refuses to commit a folder named .git or .cache", hard=True),),
+    names=(
+        NameRule(r"(^|/)\.(git|cache)/", "refuses to commit a folder named .git or .cache", hard=True),
+        NameRule(r"^\.gitignore$", "skips whatever a .gitignore at the top matches, so exclude this one", hard=True),
+    ),
     account_steps=(
         "Upload from a new account with a neutral name. The file page shows the account that commits, even inside a"
         " neutral organization.",
-        "Run `hf auth whoami` just before the upload. A token saved long ago commits under your own name.",
+        "A token saved long ago commits under your own name. `packager upload` asks whose it is; so does `hf auth "
+        "whoami`.",
         "Use a new repository. Its history keeps deleted files, so after a leak delete the repository, not just the"
         " file.",
         "Leave gating off. A request for access would show you the reviewer's name and address.",
     ),
     upload_steps=(
-        "Run `packager export --to huggingface`, then the command that it prints.",
+        "Run `packager upload --to huggingface` on this folder. It makes a private repository, and audits it.",
         "Make the repository public. Hugging Face has no private preview link.",
         "Open the dataset viewer, and confirm that each config of the card loads.",
     ),
     download_step="Download the upload, logged out, with `hf download ACCOUNT/NAME --repo-type dataset --local-dir "
     "NEW_FOLDER`.",
     form=form,
+    client="packager.hosts.clients.huggingface:HuggingFace",
+    has_one_site=True,
+    edits_attributes=True,
     downloads=_downloads,
     shows_account=True,
     shows_configs=True,

@@ -61,7 +61,13 @@ def form(upload: Upload) -> Form:
         "description": paragraphs(f"{release.description}\n\n{upload.terms}"),
     }
     command = ["kaggle", "datasets", "create", "--path", str(upload.folder), "--dir-mode", "zip", "--keep-tabular"]
-    return Form([shlex.join(command)], metadata, before="Confirm the account with `kaggle config view`")
+    before = "Read what the command prints, since it exits with 0 after a refusal too. Confirm the account with"
+    return Form([shlex.join(command)], metadata, before=f"{before} `kaggle config view`")
+
+
+def dataset_id(upload: Upload) -> str:
+    account, name = upload.repository()
+    return f"{account}/{_slug(name)}"
 
 
 def _slug(name: str) -> str:
@@ -94,6 +100,7 @@ HOST = Host(
             "takes this name for its own metadata, and its client does not upload the file",
             hard=True,
         ),
+        NameRule("[&@]", "refuses a name with & or @, and says so only when the upload has ended", hard=True),
         NameRule(r"(^|/)\.(git|cache|huggingface)/", "skips folders named .git, .cache and .huggingface", hard=True),
         NameRule(
             r"(?i)\.(zip|tar|tgz|gz|7z|rar)$",
@@ -103,21 +110,24 @@ HOST = Host(
     account_steps=(
         "Upload from a new account with a neutral name, picture and profile. The account is in the dataset's "
         "address and on its page.",
-        "Run `kaggle config view` just before the upload. A key saved long ago uploads under your own name.",
+        "A key saved long ago uploads under your own name. `packager upload` asks whose it is; so does `kaggle config "
+        "view`.",
         "Create a new dataset. Its version history keeps deleted files, so after a leak delete the dataset, not "
         "just the file.",
         "Share by link. Gating by invitation would need the reviewers' account names. Add no collaborator or "
         "notebook from a personal account.",
     ),
     upload_steps=(
-        "Run `packager export --to kaggle`, then the command that it prints. Without `--dir-mode zip`, the client "
-        "skips every folder.",
+        "Run `packager upload --to kaggle` on this folder. Kaggle's own command skips every folder unless it is given "
+        "`--dir-mode zip`.",
         "A new dataset is private. Turn on its link for sharing, or make it public.",
     ),
     download_step="Download the upload with `kaggle datasets download ACCOUNT/NAME --unzip --path NEW_FOLDER`. It "
     "lacks `dataset-metadata.json`, which Kaggle keeps to itself.",
     licenses=_LICENSES,
     form=form,
+    client="packager.hosts.clients.kaggle:Kaggle",
+    has_one_site=True,
     metadata_file=_METADATA,
     keeps_metadata=True,
     shows_account=True,

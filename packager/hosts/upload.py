@@ -57,7 +57,7 @@ class Upload:
 
     def placeholder(self, key: str, text: str) -> str:
         message = f"{self.host_name} needs the {key}, and none was given. `{text}` is a placeholder for it."
-        remedy = f"Give an anonymous one as `--{key}`, or as `{key}` in release.yaml, and export again."
+        remedy = f"Give an anonymous one as `--{key}`, or as `{key}` in release.yaml, and run the command again."
         self.findings.append(finding("host.placeholder", REGISTRY, message, remedy=remedy))
         return text
 

@@ -3,19 +3,23 @@
 import re
 from shlex import quote
 from urllib.parse import quote as percent_encoded
+from urllib.parse import urlsplit
 
 from packager.hosts.base import Downloads, Host, Limit
 from packager.hosts.upload import Form, Upload, as_html, json_value
 
 _METADATA = "zenodo.json"
+_UNKNOWN_LICENSES = ("", "cdla-permissive-2.0", "c-uda-1.0")
+_RECORD = re.compile(r"(https?://[^/]+)/(?:records?|uploads)/(\d+)")
 _CURL = 'curl -sS --globoff --fail-with-body -H "Authorization: Bearer ${ZENODO_TOKEN:?}"'
 
 
 def form(upload: Upload) -> Form:
     release = upload.release
     # With no licence at all, Zenodo would apply its own default.
-    license_id = release.terms.spdx.lower() or "other-closed"
-    if not release.terms.spdx:
+    license_id = release.terms.spdx.lower()
+    if license_id in _UNKNOWN_LICENSES:
+        license_id = "other-closed"
         upload.unknown_license("the metadata says `other-closed`, which grants nothing beyond the bundle's LICENSE")
     metadata = {
         "upload_type": "dataset",
@@ -31,10 +35,12 @@ def form(upload: Upload) -> Form:
         "license": license_id,
         "keywords": list(release.keywords),
     }
+    record = _RECORD.match(release.url) if upload.page else None
+    method, deposit = (" -X PUT", f"/{record[2]}") if record else ("", "")
     create = (
-        f'BUCKET=$({_CURL} -H "Content-Type: application/json"'
+        f'BUCKET=$({_CURL}{method} -H "Content-Type: application/json"'
         f" --data-binary {quote(f'@{upload.folder / _METADATA}')}"
-        f' "${{ZENODO_URL:-https://zenodo.org}}/api/deposit/depositions" | {json_value("links", "bucket")})'
+        f' "${{ZENODO_URL:-https://zenodo.org}}/api/deposit/depositions{deposit}" | {json_value("links", "bucket")})'
     )
     sends = [
         f'{_CURL} --upload-file {quote(str(zip_file))} "${{BUCKET:?}}/{percent_encoded(zip_file.name)}"'
@@ -44,10 +50,12 @@ def form(upload: Upload) -> Form:
 
 
 def _downloads(page: re.Match[str], archive_name: str) -> Downloads | None:
-    record = re.match(r"(https?://[^/]+)/records?/(\d+)", page.string)
-    return (
-        Downloads(archive=f"{record[1]}/records/{record[2]}/files/{percent_encoded(archive_name)}") if record else None
-    )
+    if not (record := _RECORD.match(page.string)):
+        return None
+    # A draft opens only with the query of its link.
+    query = urlsplit(page.string).query
+    address = f"{record[1]}/records/{record[2]}/files/{percent_encoded(archive_name)}"
+    return Downloads(archive=f"{address}?{query}" if query else address)
 
 
 HOST = Host(
@@ -69,12 +77,12 @@ HOST = Host(
         "Leave access open. Gating would make reviewers ask you, with their name and address.",
     ),
     upload_steps=(
-        "Run `packager export --to zenodo`, then the commands that it prints. Zenodo has no folders, so they send "
-        "the bundle as one zip.",
-        "Open the draft, and publish it or share its preview link.",
+        "Run `packager upload --to zenodo` on this folder. Zenodo has no folders, so it sends the bundle as one zip.",
+        "Give reviewers the draft's preview link, which it prints.",
     ),
     download_step="Download the zip, logged out. It need not be unpacked.",
     form=form,
+    client="packager.hosts.clients.zenodo:Zenodo",
     downloads=_downloads,
     metadata_file=_METADATA,
     takes_zips=True,

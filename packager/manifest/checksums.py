@@ -28,8 +28,8 @@ class InvalidManifest(Exception):
     pass
 
 
-def seal(root: Path, name: str, version: str, files: Iterable[FileEntry]) -> Manifest:
-    """Writes the manifest and the checksum list for these files."""
+def seal(root: Path, name: str, version: str, files: Iterable[FileEntry], *, unsummed: str = "") -> Manifest:
+    """Writes the manifest and the checksum list for these files. `unsummed` is one that the host will edit."""
     listed = tuple(sorted(files, key=lambda entry: entry.path))
     head = {"format": FORMAT, "generator": GENERATOR, "name": name, "version": version}
     # One file a line keeps the manifest small, and a comparison of two readable.
@@ -38,7 +38,8 @@ def seal(root: Path, name: str, version: str, files: Iterable[FileEntry]) -> Man
     manifest = opening + b',\n  "files": [\n' + lines + b"\n  ]\n}\n"
     (root / layout.MANIFEST).write_bytes(manifest)
     summed = sorted((*listed, entry_of(layout.MANIFEST, manifest)), key=lambda entry: entry.path)
-    (root / layout.CHECKSUMS).write_bytes("".join(f"{entry.sha256}  {entry.path}\n" for entry in summed).encode())
+    sums = "".join(f"{entry.sha256}  {entry.path}\n" for entry in summed if entry.path != unsummed)
+    (root / layout.CHECKSUMS).write_bytes(sums.encode())
     return Manifest(FORMAT, name, version, listed, GENERATOR)
 
 

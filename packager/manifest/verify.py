@@ -14,7 +14,7 @@ from packager.hosts.loaded import HOSTS
 from packager.manifest.checksums import InvalidManifest, Manifest, read_manifest
 
 ADDED_BY_DOWNLOADS = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
-_DONE_BY_HOSTS = {
+DONE_BY_HOSTS = {
     ("manifest.changed", layout.GIT_ATTRIBUTES),
     *(("manifest.missing", host.metadata_file) for host in HOSTS.values() if host.keeps_metadata),
 }
@@ -36,7 +36,7 @@ def verify_download(root: Path, jobs: int, everything: Sequence[Listed] = ()) ->
     files = [entry for entry in present if entry.node is Node.FILE]
     digests = dict(zip((entry.path for entry in files), digest_files(files, jobs), strict=True))
     found = _differences(root, manifest, present, digests)
-    return [item for item in found if (item.rule, item.path) not in _DONE_BY_HOSTS], len(files)
+    return [item for item in found if (item.rule, item.path) not in DONE_BY_HOSTS], len(files)
 
 
 def compare(root: Path, present: Sequence[Listed], digests: Mapping[str, FileEntry | OSError]) -> list[Finding]:
@@ -131,6 +131,9 @@ def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
     if (claimed := summed.pop(layout.MANIFEST, "")) != file_digest(manifest):
         changed = finding("manifest.changed", layout.MANIFEST, f"Its SHA-256 is not the one in {layout.CHECKSUMS}.")
         yield _converted(layout.MANIFEST) if _line_endings_explain(manifest, claimed) else changed
+    if layout.GIT_ATTRIBUTES not in summed:
+        # An export leaves it out for a host that edits it.
+        expected.pop(layout.GIT_ATTRIBUTES, None)
     if summed != expected:
         for name in sorted({name for name, _ in summed.items() ^ expected.items()}):
             yield finding("manifest.invalid", layout.CHECKSUMS, f"It disagrees with the manifest about `{name}`.")

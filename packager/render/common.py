@@ -56,7 +56,7 @@ def cause_waiver(cause: Cause) -> str:
 
 def next_step(report: Report) -> str:
     if report.ok:
-        return ""
+        return str(report.details.get("next", ""))
     first = min(report.errors, key=gravity)
     if report.details.get("fixes"):
         action = "Read the findings. `packager fix` applies the remedies that change a registry."

@@ -37,7 +37,7 @@ def redacted(report: Report, identity: Identity) -> Report:
         return Finding(item.rule, item.severity, path, ", ".join(numbered), rule.cause, rule.fix, count=item.count)
 
     coverage = tuple(replace(entry, path="!/" * ("!/" in entry.path)) for entry in report.coverage)
-    return Report(tuple(map(safe, report.findings)), coverage, refused=report.refused)
+    return Report(tuple(map(safe, report.findings)), coverage, refused=report.refused, gated=report.gated)
 
 
 def _is_numbered(part: str) -> bool:

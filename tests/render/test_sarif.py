@@ -15,6 +15,7 @@ CLASSES = {
     "driver": sarif_om.ToolComponent,
     "rules": sarif_om.ReportingDescriptor,
     "shortDescription": sarif_om.MultiformatMessageString,
+    "fullDescription": sarif_om.MultiformatMessageString,
     "help": sarif_om.MultiformatMessageString,
     "defaultConfiguration": sarif_om.ReportingConfiguration,
     "invocations": sarif_om.Invocation,
@@ -24,7 +25,6 @@ CLASSES = {
     "physicalLocation": sarif_om.PhysicalLocation,
     "artifactLocation": sarif_om.ArtifactLocation,
     "region": sarif_om.Region,
-    "suppressions": sarif_om.Suppression,
 }
 
 REPORT = Report(
@@ -49,13 +49,23 @@ def modelled(value, model):
     )
 
 
-def test_the_log_fits_the_sarif_object_model():
-    (run,) = modelled(json.loads(as_sarif(REPORT)), sarif_om.SarifLog).runs
-    in_file, in_archive, waived, placeless = run.results
-    assert [run.tool.driver.rules[result.rule_index].id for result in run.results] == [f.rule for f in REPORT.findings]
-    assert in_file.locations[0].physical_location.artifact_location.uri == "my%20docs/%C3%A9%231.md"
+def test_the_log_fits_the_sarif_object_model_and_what_github_requires(tmp_path):
+    for path in (".git/HEAD", "work/my docs/é#1.md", "work/code.zip", "work/registries/release.yaml"):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).touch()
+    (run,) = modelled(json.loads(as_sarif(REPORT, [tmp_path / "work"])), sarif_om.SarifLog).runs
+    in_file, in_archive, _ = run.results
+    assert all(rule.full_description.text for rule in run.tool.driver.rules)
+    assert [run.tool.driver.rules[result.rule_index].id for result in run.results] == [
+        "identity.name",
+        "identity.name",
+        "usage.option",
+    ]
+    places = [result.locations[0].physical_location for result in run.results]
+    assert [(place.artifact_location.uri, place.region.start_line) for place in places] == [
+        ("work/my%20docs/%C3%A9%231.md", 7),
+        ("work/code.zip", 1),
+        ("work/registries/release.yaml", 1),
+    ]
     assert in_file.message.text.startswith(r"line 7: A {{name}} in \[brackets\].")
-    assert in_archive.locations[0].physical_location.region is None
     assert (in_archive.occurrence_count, in_archive.message.text[:12]) == (4, "a.py, line 3")
-    assert (waived.level, waived.suppressions[0].kind) == ("note", "external")
-    assert placeless.locations is None

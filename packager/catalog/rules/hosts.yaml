@@ -60,6 +60,36 @@ host.sample_size:
   fix: Ship a small excerpt of such a file in the source, or lower `--rows` and `--files`.
 host.stale_bundle:
   severity: error
-  cause: The version or licence in release.yaml is no longer the bundle's, so the export would contradict its own files.
+  cause: The version or licence in release.yaml is no longer the bundle's, so the export would contradict its own files. In an audit, the hosted bundle is not the last one built.
   example: The licence was changed after the last build.
   fix: Run `packager build` again, and export the new bundle.
+host.login:
+  severity: error
+  cause: There is no token for the host, or the host refused it.
+  example: ZENODO_TOKEN is not set.
+  fix: Make a token in the anonymous account, and put it where the host's own tools look for it.
+host.refused:
+  severity: error
+  cause: The host refused a request.
+  example: The token may not write to the account that `url` names.
+  fix: Mend what the host names, and run the command again. An upload goes on where it stopped.
+host.unreachable:
+  severity: error
+  cause: The host stayed busy or out of reach through six tries.
+  example: The connection dropped.
+  fix: Run the command again later. An upload goes on where it stopped.
+host.occupied:
+  severity: error
+  cause: The destination holds something other than an earlier upload of this bundle.
+  example: "`url` names a repository that holds another dataset."
+  fix: Set `url` in release.yaml to a new name and build again, or delete what is there on the host's page.
+host.private:
+  severity: error
+  cause: The address does not open without the author's login. After `upload` this is a next step, not a finding.
+  example: A private repository on Hugging Face.
+  fix: Make the copy public, or give reviewers its preview link.
+host.gated:
+  severity: error
+  cause: Reviewers would have to ask for the files, and so show the authors who they are.
+  example: A gated repository, or a guestbook.
+  fix: Turn off the gating, restriction or guestbook on the host's page.
