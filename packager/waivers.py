@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from msgspec.structs import replace as replace_keys
 
 from packager.catalog.rules import can_be_waived
 from packager.core.patterns import folded, is_literal, literal, matches, matches_anchored
+from packager.core.wording import counted
 from packager.findings import Finding, Severity
 from packager.registry.places import Places
 from packager.registry.waiver import Waiver
@@ -19,40 +21,48 @@ from packager.registry.waiver import Waiver
 def waived(
     findings: Iterable[Finding], sources: Sequence[tuple[Sequence[Waiver], Places]], *, idle: tuple[str, ...] = ()
 ) -> tuple[Finding, ...]:
-    """The findings with waivers applied, and a warning for each unused waiver outside the `idle` rule families."""
+    """The findings with waivers applied, and warnings of wide ones, and of unused ones outside the `idle` families."""
     waivers = [(waiver, places, index) for listed, places in sources for index, waiver in enumerate(listed)]
-    used = set()
+    covered: defaultdict[int, list[Finding]] = defaultdict(list)
     result = []
     for item in findings:
         covering = [number for number, (waiver, _, _) in enumerate(waivers) if covers(waiver, item)]
-        used.update(covering)
+        for number in covering:
+            covered[number].append(item)
         reason = waivers[covering[0]][0].reason if covering else ""
         result.append(replace(item, severity=Severity.WAIVED, reason=reason) if covering else item)
     for number, (waiver, places, index) in enumerate(waivers):
-        if number not in used and not waiver.rule.startswith(idle):
+        key, is_idle = ("waivers", index), waiver.rule.startswith(idle)
+        if number not in covered and not is_idle:
             message = f"The waiver for `{waiver.rule}` matched no finding."
             unquoted = replace_keys(waiver, match="")
             near = (item for item in result if item.severity is not Severity.WAIVED and covers(unquoted, item))
             if text := next(filter(None, map(_quotable, near)), ""):
                 message += f" One in that place has `{text}` as its `match`."
-            result.append(places.fault("policy.unused_waiver", ("waivers", index), message))
+            result.append(places.fault("policy.unused_waiver", key, message))
+        elif (gone := set(waiver.passages) - {item.passage for item in covered[number]}) and not is_idle:
+            message = f"Of the waiver's passages, these matched no finding: {', '.join(sorted(gone))}."
+            result.append(places.fault("policy.unused_waiver", (*key, "passages"), message))
+        elif waiver.rule == "restricted.passage" and covered[number] and not (waiver.passages or waiver.match):
+            passages = counted(sum(item.count for item in covered[number]), "passage")
+            message = f"The waiver covers all of `{waiver.path}`: {passages} now, and any that is added."
+            result.append(places.fault("policy.wide_waiver", key, message))
     return tuple(result)
 
 
 def waivers_for(findings: Iterable[Finding]) -> list[str]:
-    """As few waivers as cover them: one for each text, over the folder that holds all its files."""
+    """As few waivers as cover them: one for each text, over the folder of all its files, or for a file's passages."""
     alike: defaultdict[object, list[Finding]] = defaultdict(list)
     for item in findings:
         alike[(item.rule, folded(text)) if (text := _quotable(item)) else (item.rule, item.path, item.column)].append(
             item
         )
-    waivers = (_waiver(items[0], {path for item in items for path in _paths(item)}) for items in alike.values())
-    return list(dict.fromkeys(filter(None, waivers)))
+    return list(dict.fromkeys(filter(None, map(_waiver, alike.values()))))
 
 
 def waiver_for(item: Finding) -> str:
     """YAML to paste under `waivers:`, as narrow as it can be; empty if the finding cannot be waived."""
-    return _waiver(item, _paths(item))
+    return _waiver([item])
 
 
 def _quotable(item: Finding) -> str:
@@ -72,7 +82,8 @@ def _pattern(paths: Collection[str]) -> str:
     return f"{literal(folder)}/**" if folder else "**"
 
 
-def _waiver(item: Finding, paths: Collection[str]) -> str:
+def _waiver(items: Sequence[Finding]) -> str:
+    item, paths = items[0], {path for one in items for path in _paths(one)}
     if item.severity is Severity.WAIVED or item.firm or not can_be_waived(item.rule):
         return ""
     if item.rule == "restricted.shared_identifier":
@@ -82,6 +93,9 @@ def _waiver(item: Finding, paths: Collection[str]) -> str:
     else:
         keys = {"path": _pattern(paths)} | ({"match": text} if (text := _quotable(item)) else {})
     lines = [f"  {key}: {_quoted(value)}" for key, value in keys.items()]
+    if item.passage:
+        listed = ", ".join(dict.fromkeys(one.passage for one in items))
+        lines += textwrap.wrap(f"passages: [{listed}]", 100, initial_indent="  ", subsequent_indent="    ")
     return "\n".join([f"- rule: {item.rule}", *lines, '  reason: "TODO: say why this is harmless"'])
 
 
@@ -92,6 +106,7 @@ def _quoted(text: str) -> str:
 def covers(waiver: Waiver, item: Finding) -> bool:
     return (
         waiver.rule == item.rule
+        and (not waiver.passages or item.passage in waiver.passages)
         and can_be_waived(item.rule)
         and not item.firm
         and (not waiver.match or _quotes(waiver.match, item))

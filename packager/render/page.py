@@ -22,6 +22,7 @@ from packager.stage.summary import FileDetails
 from packager.waivers import waivers_for
 
 _SETTING = re.compile(r"`(\w+: [^`]+)`.*?\b(identity|policy|release|rai)\.yaml")
+_WHITE_SPACE = re.compile(r"\s+")
 _MOST_EXCLUDED = 20
 
 
@@ -79,7 +80,7 @@ def _cause(cause: Cause, planned: Mapping[str, str]) -> dict[str, object]:
         "setting": setting,
         "registry": registry,
         "reason": printable(first.reason),
-        "waiver": cause_waiver(cause),
+        "waiver": "\n".join(waivers_for(cause.findings)) if first.passage else cause_waiver(cause),
         "home": waiver_home(first),
         "spots": [_spot(spot, title, is_alone=len(cause.spots) == 1) for spot in cause.spots],
     }
@@ -105,6 +106,7 @@ def _spot(spot: Spot, title: str, *, is_alone: bool) -> dict[str, object]:
         "count": spot.count,
         "message": "" if item.message == title else printable(item.message),
         "excerpt": [printable(part) for part in marked(spot)],
+        "sides": [[printable(_WHITE_SPACE.sub(" ", part)) for part in side] for side in item.sides],
         "origin": printable(item.origin),
         "repeated": [printable(path) for path in spot.repeated_in],
         "waiver": "" if is_alone else "\n".join(waivers_for(alike)),

@@ -123,6 +123,10 @@ function pictures(sources) {
   return figures((image) => Object.assign(button(image, enlarge), { title: "Enlarge" }));
 }
 
+const sides = (texts) => make("div", "sides", ...texts.map((parts, index) => make("figure", "",
+  make("figcaption", "", ["Found", "Withheld"][index]),
+  Object.assign(make("blockquote", "", ...alternating(parts, "mark")), { dir: "auto" }))));
+
 const waiver = (summary, text, home) => text && fold("waiver", [summary], () => [
   make("p", "quiet", ...prose(`Add this under \`waivers:\` in \`${home}\`, with your reason.`)),
   snippet("Copy waiver", text)]);
@@ -132,7 +136,7 @@ function drawSpot(spot, cause) {
   return make("div", "spot",
     code(spot.path), " ", quiet([spot.location, times].filter(Boolean).join(" · ")),
     spot.message && make("p", "", ...prose(spot.message)),
-    spot.excerpt.length && make("pre", "", ...alternating(spot.excerpt, "mark")),
+    spot.sides.length ? sides(spot.sides) : spot.excerpt.length && make("pre", "", ...alternating(spot.excerpt, "mark")),
     spot.origin && make("p", "", "Matches ", code(spot.origin)),
     spot.repeated.length && make("p", "quiet", `Repeated in ${spot.repeated.join(", ")}.`),
     spot.pictures.length && pictures(spot.pictures),
@@ -171,7 +175,8 @@ searchable("causes", {
   narrow(cause, holds) {
     const about = [cause.title, cause.reason, ...cause.rules].join(" ");
     const spots = cause.spots.filter((spot) =>
-      holds(about, spot.path, spot.location, spot.message, spot.excerpt.join(""), spot.origin, ...spot.repeated));
+      holds(about, spot.path, spot.location, spot.message, spot.excerpt.join(""), spot.origin,
+        ...spot.sides.map((parts) => parts.join("")), ...spot.repeated));
     return spots.length && { ...cause, spots };
   },
   facets: { severity: (cause) => [cause.severity], rule: (cause) => cause.rules },

@@ -12,7 +12,9 @@ from PIL import Image
 from packager.core.wording import sized
 from packager.findings import Severity, finding
 from packager.gate.links import Linked, by_host
+from packager.registry.identity import Identity
 from packager.render.page import as_page
+from packager.render.redact import redacted
 from packager.report import Coverage, Report
 from tests.cli.running import packager
 from tests.support import AUTHOR
@@ -179,6 +181,22 @@ def test_a_matched_picture_stands_beside_its_source_in_light_and_dark_and_enlarg
     assert page.locator("dialog img").first.bounding_box()["width"] > 3 * small.bounding_box()["width"]
     page.keyboard.press("Escape")
     assert not page.locator("dialog").is_visible()
+
+
+def test_a_passage_stands_beside_its_source_as_text_and_is_not_in_a_redacted_report(show):
+    sides = (("So\n", "the tide was low", MARKUP), ("", "The tide was low", " at dawn."))
+    found = (
+        replace(finding("restricted.passage", f"{n}.md", "Same."), passage=f"p{n:016}", sides=sides) for n in range(6)
+    )
+    report = Report(tuple(found))
+    page = show(as_page(report, ""))
+    assert page.locator(".sides mark").all_inner_texts()[:2] == ["the tide was low", "The tide was low"]
+    assert page.locator(".sides blockquote").first.inner_text() == f"So the tide was low{MARKUP}"
+    left, right = (page.locator(".sides blockquote").nth(side).bounding_box() for side in (0, 1))
+    assert left["y"] == right["y"]
+    open_everything(page)
+    assert len(yaml.safe_load(page.locator(".waiver pre").last.inner_text())) == 6
+    assert "tide" not in as_page(redacted(report, Identity()), "")
 
 
 def test_a_builds_page_says_what_ships_as_the_terminal_does_and_fits_a_phone(show, workspace, tmp_path):

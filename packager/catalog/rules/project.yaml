@@ -182,6 +182,12 @@ policy.unused_waiver:
   example: The file that it names was renamed.
   fix: Remove the waiver, or correct its rule, path or match.
 
+policy.wide_waiver:
+  severity: warning
+  cause: A waiver covers every passage in a file, so a leak that is added to that file would pass.
+  example: A `restricted.passage` waiver has a `path` and no `passages`.
+  fix: Remove the waiver and build. Read the passages, then paste the waiver that names them alone.
+
 registry.tracked_identity:
   severity: warning
   cause: Git tracks identity.yaml, so anyone who sees the repository or its history sees the names.

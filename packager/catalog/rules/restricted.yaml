@@ -35,14 +35,14 @@ restricted.unread_column:
   fix: Save the table as CSV too, among the asset's withheld files. Nothing is needed if another withheld table has the same ids.
 restricted.passage:
   severity: error
-  cause: A run of words from a withheld text occurs in the bundle, and 12 or more of them are not stock.
-  example: A model's rationale quotes a sentence of a withheld report.
+  cause: Wording that points to one withheld case occurs in the bundle.
+  example: A model's rationale quotes a withheld report.
   fix: Remove the passage, or exclude the file in policy.yaml. If it is a table, give the asset a `rows` or `columns` rule for it. In a notebook, clear the output.
 restricted.stock_passage:
   severity: warning
-  cause: A run of 40 or more words from withheld texts occurs in the bundle. Many cases share them, so they single out nobody.
+  cause: Withheld wording occurs in the bundle, but too little of it is one case's own to tell a leak from a common phrasing.
   example: A prompt quotes the whole template of a normal report.
-  fix: Check that the source's terms let you quote its template; shorten the quotation if not.
+  fix: Nothing, if the text was written independently. If it came from withheld data, remove it, unless it is a template that the source's terms let you quote.
 restricted.picture:
   severity: error
   cause: A picture shows a withheld image, though it may be resized, recompressed, windowed, flipped or annotated.
