@@ -21,4 +21,7 @@ class Limits(Record, frozen=True):
     yaml_values: Annotated[Count, about("Values in a registry other than this one, with aliases written out.")] = (
         500_000
     )
+    view_bytes: Annotated[
+        int, Meta(ge=0), about("Bytes of tables, all together, that may be written again as views. 0 for none.")
+    ] = 10**9
     file_seconds: Annotated[Count, about("Seconds that one file may take, and that many more for each 100 MB.")] = 300

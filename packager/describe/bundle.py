@@ -1,6 +1,7 @@
 """Writes everything that stands beside the payload, but for the seal."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from packager.benchmark import describe_benchmark
@@ -8,15 +9,17 @@ from packager.core import layout
 from packager.core.generated import Generated, json_bytes
 from packager.core.hashing import FileEntry, entry_of
 from packager.core.templating import reviewer_script
-from packager.describe.croissant import describe_dataset
+from packager.describe.croissant import Description, describe_dataset
+from packager.describe.croissant.arrays import in_words
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
-from packager.describe.documents.contents import contents, unmatched_contents
+from packager.describe.documents.contents import MOST_LINES, Item, contents, unmatched_contents
 from packager.describe.rai import rai_metadata
+from packager.describe.tables.gather import gather_tables
 from packager.findings import Finding
 from packager.hosts.loaded import HOSTS
 from packager.plan import Plan
-from packager.profile import profile_tables
+from packager.profile.arrays import arrays_of
 from packager.registry.project import Project
 from packager.runtime.cache import Cache
 from packager.runtime.workers import Workers
@@ -40,14 +43,11 @@ def describe_bundle(
     ]
     files = sorted([*files, *_written(root, generated)], key=lambda entry: entry.path)
 
-    digests = {entry.path: entry.sha256 for entry in files}
-    profiles = profile_tables(project, root, list(digests), workers, cache)
-    description = describe_dataset(project, profiles, files, signed=signed)
     about = {item.path: item.about for item in generated}
-    about |= {part.path: table.description for table in description.tables for part in table.parts if table.declared}
-    rows = {profile.path: profile.rows for profile in profiles if profile.rows}
-    facts = Facts(contents(project, files, about, rows), description.tables, registry["assets"], benchmark, signed)
+    description, items, views = describe_files(project, root, files, about, signed, workers, cache)
+    facts = Facts(items, description.tables, registry["assets"], benchmark, signed)
     findings = [*benchmark.findings, *description.findings, *unmatched_contents(project, files)]
+    files += views
     findings += write_documents(project, facts, root)
 
     documents = (layout.CARD, layout.REVIEW_GUIDE, layout.CHECKLIST, layout.LICENSE)
@@ -55,6 +55,28 @@ def describe_bundle(
     files += _written(root, [Generated(layout.CROISSANT, json_bytes(description.document), "")])
     attributes = git_attributes(files, HOSTS[project.release.host].large_file_bytes)
     return files + _written(root, [Generated(layout.GIT_ATTRIBUTES, attributes, "")]), findings
+
+
+def describe_files(
+    project: Project,
+    root: Path,
+    files: Sequence[FileEntry],
+    ours: Mapping[str, str],
+    signed: bool,
+    workers: Workers,
+    cache: Cache,
+) -> tuple[Description, list[Item], list[FileEntry]]:
+    """The metadata, the card's list of contents, and the views that it wrote. `ours` describes the generated files."""
+    paths = [entry.path for entry in files]
+    tables = gather_tables(project, root, paths, set(ours), workers, cache)
+    arrays = arrays_of(root, paths, workers)
+    description = describe_dataset(project, tables, files, arrays, signed=signed)
+    about = {path: in_words(own) for path, own in arrays.items() if len(arrays) <= MOST_LINES} | dict(ours)
+    about |= {part.path: table.description for table in description.tables for part in table.parts if table.declared}
+    rows = Counter[str]()
+    for profile in tables.profiles:
+        rows[profile.path] += profile.rows
+    return description, contents(project, files, about, +rows, tables.views), tables.views
 
 
 def _written(root: Path, generated: Iterable[Generated]) -> list[FileEntry]:

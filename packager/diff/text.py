@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from packager.core.wording import counted, sized
-from packager.describe.croissant.globs import common_start
+from packager.describe.globs import common_start
 
 _MOST_LINES = 50
 _WIDTH = 60

@@ -22,6 +22,7 @@ from packager.gate.scanner import Scanned, read_options, scan_files
 from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.tables import table_findings
 from packager.gate.unruled import unruled_findings
+from packager.gate.views import at_sources, view_findings
 from packager.hosts.loaded import METADATA_FILES
 from packager.manifest.unpack import OpenBundle
 from packager.manifest.verify import compare
@@ -57,7 +58,8 @@ class Gate:
         paths = [entry.path for entry in files]
         digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
-        generated = _generated(project)
+        views = set(filter(layout.source_of_view, paths))
+        generated = _generated(project) | views
         without_data = self.options.without_data
         # A sample has no benchmark to audit. One that holds any of the benchmark's files is audited like any bundle.
         sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
@@ -70,10 +72,11 @@ class Gate:
                 *lost_assets(project, root),
                 *compare(root, entries, digests),
                 *path_findings(project, entries, generated),
+                *view_findings(project, root, paths, self.workers, self.cache),
                 *table_findings(
                     project,
                     root,
-                    paths,
+                    [path for path in paths if path not in views],
                     self.workers,
                     generated=generated,
                     omitted=reserved if sampled else (),
@@ -148,7 +151,7 @@ def _credits_the_dataset(item: Finding, project: Project) -> bool:
 
 def apply_waivers(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
-    findings = without_echoes(list(dict.fromkeys((*project.findings, *report.findings))))
+    findings = without_echoes(at_sources(list(dict.fromkeys((*project.findings, *report.findings)))))
     findings = [item for item in findings if not _credits_the_dataset(item, project)]
     findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)

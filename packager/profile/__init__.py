@@ -3,41 +3,32 @@
 import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from packager.core.limits import Limits
+from packager.core.layout import source_of_view
 from packager.core.patterns import matches
 from packager.profile.keys import KeyDigests
 from packager.profile.obstacles import with_obstacle
 from packager.profile.profiler import DelimitedProfiler, Observed, Profiler
-from packager.profile.types import ColumnProfile, TableProfile
+from packager.profile.sections import Listed, TableFile, open_rows
+from packager.profile.types import ColumnProfile, Section, TableProfile
 from packager.registry.project import Project
 from packager.runtime.cache import Cache, memoize
 from packager.runtime.workers import Workers
-from packager.tables import WHOLE, Span, Table, TableError, TableFormat, open_table, source_of, table_format
+from packager.tables import WHOLE, Span, Table, TableError, TableFormat, source_of, table_format
 from packager.tables.scan import Fault, TableScan, scan_table
 
-__all__ = ["ColumnProfile", "TableProfile", "known_profiles", "profile_table", "profile_tables"]
-
-
-@dataclass(frozen=True, slots=True)
-class _Job:
-    file: Path
-    path: str
-    format: TableFormat
-    encoding: str | None = None
-    limits: Limits = field(default_factory=Limits)
-    keys: tuple[tuple[str, ...], ...] = ()
-
-    @property
-    def size(self) -> int:
-        return self.file.stat().st_size
-
-    @property
-    def blank(self) -> TableProfile:
-        return TableProfile(self.path, self.format, size=self.size)
+__all__ = [
+    "ColumnProfile",
+    "TableProfile",
+    "known_profiles",
+    "profile_files",
+    "profile_table",
+    "profile_tables",
+    "table_file",
+]
 
 
 def profile_tables(
@@ -48,28 +39,30 @@ def profile_tables(
     cache: Cache | None = None,
 ) -> list[TableProfile]:
     """The profile of each table among `paths`, in their order. A JSON file that holds no rows is no table."""
-    keys = _declared_keys(project)
-    jobs = [
-        _Job(
-            root / path,
-            path,
-            named,
-            project.encoding_of(path),
-            project.policy.limits,
-            tuple(dict.fromkeys(key for pattern, key in keys if matches(pattern, path))),
-        )
-        for path in paths
-        if (named := table_format(path))
-    ]
+    jobs = [table_file(project, root, path, named) for path in paths if (named := table_format(path))]
+    return profile_files(jobs, workers, cache)
+
+
+def profile_files(items: Sequence[TableFile], workers: Workers, cache: Cache | None = None) -> list[TableProfile]:
     profile = memoize(_profiles, cache or Cache(), _is_sound, within_run=cache is not None)
-    return [found for found in profile(jobs, workers) if found]
+    return [found for found in profile(items, workers) if found]
+
+
+def table_file(
+    project: Project, root: Path, path: str, format: TableFormat, section: Section | None = None
+) -> TableFile:
+    """A view has the keys that were declared for its source."""
+    source = source_of_view(path)
+    keys = tuple(dict.fromkeys(key for pattern, key in _declared_keys(project) if matches(pattern, source or path)))
+    encoding = None if source else project.encoding_of(path)
+    return TableFile(root / path, path, format, encoding, project.policy.limits, keys, section)
 
 
 def known_profiles(
     cache: Cache, files: Sequence[tuple[Path, str]], keys: tuple[tuple[str, ...], ...]
 ) -> list[TableProfile]:
     """Those that `profile_tables` has made already of these files, each given with its path in the bundle."""
-    jobs = [_Job(file, path, named, keys=keys) for file, path in files if (named := table_format(path))]
+    jobs = [TableFile(file, path, named, keys=keys) for file, path in files if (named := table_format(path))]
     known = memoize(_profiles, cache, _is_sound, within_run=True).known(jobs, Workers())
     return [found for found in known.values() if found]
 
@@ -80,42 +73,48 @@ def profile_table(
     """In this process. Bad content gives a reason, never an exception. `format` stands in for the name's ending."""
     named = format or table_format(path)
     assert named
-    return _Profiling().profiles([_Job(file, path, named, keys=keys, **options)], Workers())[0]
+    return _Profiling().profiles([TableFile(file, path, named, keys=keys, **options)], Workers())[0]
 
 
-class _Profiling(TableScan[_Job, Observed | TableProfile]):
-    def open(self, item: _Job) -> AbstractContextManager[Table]:
-        return open_table(item.file, item.format, encoding=item.encoding, limits=item.limits)
+class _Profiling(TableScan[TableFile, Observed | TableProfile]):
+    def open(self, item: TableFile) -> AbstractContextManager[Table]:
+        return open_rows(item)
 
     def is_divisible(self, table: Table) -> bool:
         return not table.format.delimiter
 
-    def read(self, item: _Job, table: Table, span: Span) -> Observed | TableProfile:
+    def read(self, item: TableFile, table: Table, span: Span) -> Observed | TableProfile:
         profiler, keys = _profiler(table), KeyDigests(item.keys)
         observed = profiler.finish(scan_table(table, [keys, profiler], span))
         observed.keys = keys.finish()
-        return with_obstacle(table, observed, item.blank) if span == WHOLE else observed
+        return with_obstacle(table, observed, _blank(item)) if span == WHOLE else observed
 
-    def profiles(self, jobs: Sequence[_Job], workers: Workers) -> list[TableProfile]:
+    def profiles(self, jobs: Sequence[TableFile], workers: Workers) -> list[TableProfile]:
         return list(map(self._joined, jobs, self.run(jobs, workers, "Profiling tables")))
 
-    def _joined(self, job: _Job, parts: list[Observed | TableProfile] | Fault) -> TableProfile:
+    def _joined(self, job: TableFile, parts: list[Observed | TableProfile] | Fault) -> TableProfile:
         if isinstance(parts, OSError):
             raise parts
         if isinstance(parts, TableError):
             place = f" ({parts.location})" if parts.location else ""
             reason = f"{parts.message.removesuffix('.')}{place}."
-            return replace(job.blank, unloadable=reason, remedy=parts.remedy, unreadable=True)
+            return replace(_blank(job), unloadable=reason, remedy=parts.remedy, unreadable=True)
         whole = Observed()
         for part in parts:
             if isinstance(part, TableProfile):
                 return part
             whole.add(part)
         with self.open(job) as table:
-            return with_obstacle(table, whole, job.blank)
+            return with_obstacle(table, whole, _blank(job))
+
+
+def _blank(item: TableFile) -> TableProfile:
+    return TableProfile(item.path, item.format, size=item.size, section=item.section)
 
 
 def _profiler(table: Table) -> Profiler:
+    if isinstance(table, Listed):
+        return Profiler(table)
     if not table.format.is_text:
         from packager.profile.arrow import ArrowProfiler
         from packager.tables.arrow import ArrowTable
@@ -125,7 +124,7 @@ def _profiler(table: Table) -> Profiler:
     return DelimitedProfiler(table) if table.format.delimiter else Profiler(table)
 
 
-def _profiles(jobs: Sequence[_Job], workers: Workers) -> list[TableProfile | None]:
+def _profiles(jobs: Sequence[TableFile], workers: Workers) -> list[TableProfile | None]:
     made = zip(jobs, _Profiling().profiles(jobs, workers), strict=True)
     return [found if job.format.always_table or found.rows or _opens_like_rows(job) else None for job, found in made]
 
@@ -152,8 +151,9 @@ def _declared_keys(project: Project) -> list[tuple[str, tuple[str, ...]]]:
     ]
 
 
-def _opens_like_rows(job: _Job) -> bool:
+def _opens_like_rows(job: TableFile) -> bool:
     try:
-        return re.match(rb"\s*\[\s*\{", source_of(job.file, job.path, encoding=job.encoding).head(4096)) is not None
+        head = source_of(job.file, job.path, encoding=job.encoding).head(1 << 16)
+        return re.match(rb"\s*(\[\s*\{|\{.*\}\s*\n\s*\{)", head) is not None
     except TableError:
         return False

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from itertools import accumulate
 from typing import Any
 
+from packager.core.layout import source_of_view
 from packager.profile.types import TableProfile
 from packager.tables import Block
 from packager.tables.columns import Labelled, Shifted
@@ -81,4 +82,5 @@ class KeyValues:
             return None
         index, starts = int(marks.argmax()), list(accumulate(self._lengths, initial=0))
         part = bisect_right(starts, index) - 1
-        return Rows(int(marks.sum()), f"row {index - starts[part] + 1:,} of `{self._parts[part].path}`")
+        path = self._parts[part].path
+        return Rows(int(marks.sum()), f"row {index - starts[part] + 1:,} of `{source_of_view(path) or path}`")

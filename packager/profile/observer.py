@@ -68,6 +68,8 @@ class Observer:
             elif kind in (dict, Repeated):
                 column.shapes.setdefault(Shape.OBJECT, own_row(0))
                 self.members(column, own, own_row, MOST_MEMBERS)
+            else:
+                column.shapes.setdefault(Shape.BYTES if kind is bytes else Shape.OTHER, own_row(0))
 
     def members(
         self,

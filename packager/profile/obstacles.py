@@ -10,7 +10,7 @@ from dataclasses import replace
 from packager.profile.observer import MOST_COLUMNS
 from packager.profile.profiler import Observed
 from packager.profile.shapes import CONTAINERS, MISSING, Shape, is_date_name, text_shape
-from packager.profile.types import TableProfile
+from packager.profile.types import Layout, TableProfile
 from packager.tables import LoadedBy, Table
 from packager.tables.delimited import DelimitedTable
 from packager.tables.streams import TextTable
@@ -28,12 +28,16 @@ def with_obstacle(table: Table, observed: Observed, blank: TableProfile) -> Tabl
         format=table.format,
         dialect=table.dialect,
         rows=observed.rows,
-        columns=tuple(root.members.values()),
+        columns=() if root.others else tuple(root.members.values()),
         empty_rows=table.empty_rows,
         trailing_delimiter=isinstance(table, DelimitedTable) and table.layout.width > len(table.columns),
         undecoded=any(Shape.BROKEN_TEXT in inner.shapes for inner in root.walk()),
         settled_bytes=observed.settled_bytes,
         keys=observed.keys,
+        repeated_key=observed.repeated_key,
+        blank_lines=observed.blank_lines,
+        header_recurs=observed.header_recurs,
+        arrow_schema=schema.serialize().to_pybytes() if (schema := getattr(table, "schema", None)) else b"",
     )
     reason, remedy = _obstacle(table, observed, profile)
     return replace(profile, unloadable=reason, remedy=remedy)
@@ -41,15 +45,15 @@ def with_obstacle(table: Table, observed: Observed, blank: TableProfile) -> Tabl
 
 def _obstacle(table: Table, observed: Observed, profile: TableProfile) -> tuple[str, str]:
     loaded_by, root = table.format.loaded_by, observed.root
-    if loaded_by is None:
-        return f"It has no reader for the format `{table.format.name}`.", "Store the table as Parquet."
-    if loaded_by in (LoadedBy.READ_JSON_LINES, LoadedBy.JSON_PATH) and (root.others or not root.members):
-        reason = f"Its rows have {f'over {MOST_COLUMNS:,} different' if root.others else 'no'} keys."
-        return reason, "Give the rows the same keys."
     if not profile.rows:
         return "It has no rows.", "Leave the file out, unless it is meant to be empty."
-    if profile.dialect.compression not in ("", "gzip"):
-        return f"It is compressed with {profile.dialect.compression}, which mlcroissant cannot undo.", "Use gzip."
+    if root.others or not root.members:
+        reason = f"Its rows have {f'over {MOST_COLUMNS:,} different' if root.others else 'no'} keys."
+        return reason, "Give the rows the same keys."
+    if profile.section and profile.section.layout is Layout.NO_HEADER:
+        return "Its first line is a row, and no header.", "Add a header."
+    if loaded_by is None or profile.section:
+        return f"No loader finds the rows in this {table.format.name} file.", "Store the table as Parquet."
     if loaded_by is LoadedBy.READ_PARQUET:
         return _parquet_obstacle(profile)
     if loaded_by is LoadedBy.READ_JSON_LINES and not profile.undecoded:

@@ -1,13 +1,19 @@
 """The consumers that observe a table's rows, and the joining of what they saw in the spans of a large one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
 
 from packager.profile.observer import MOST_COLUMNS, MOST_MEMBERS, Observer
 from packager.profile.shapes import STRINGS, Shape, is_date_name
 from packager.profile.types import ColumnProfile
 from packager.tables import Block, LoadedBy, Table
+from packager.tables.columns import DECODER, Repeated
 from packager.tables.scan import Consumer
+from packager.tables.streams import decoded
 
 
 @dataclass
@@ -20,6 +26,9 @@ class Observed:
     read_bytes: int = 0
     settled_bytes: int = 0
     ascii: bool = True
+    repeated_key: int = 0
+    blank_lines: bool = False
+    header_recurs: bool = False
     keys: dict[tuple[str, ...], bytes] = field(default_factory=dict)
 
     @property
@@ -40,6 +49,9 @@ class Observed:
             self.root = later.root
         if self.shapes > shapes:
             self.settled_bytes = self.read_bytes + later.settled_bytes
+        self.repeated_key = self.repeated_key or (later.repeated_key and self.rows + later.repeated_key)
+        self.blank_lines |= later.blank_lines
+        self.header_recurs |= later.header_recurs
         self.rows += later.rows
         self.read_bytes += later.read_bytes
         self.ascii &= later.ascii
@@ -66,6 +78,20 @@ def _align(known: ColumnProfile, later: ColumnProfile, most: int) -> None:
         _align(known.items, later.items, MOST_MEMBERS)
 
 
+def _first_repeat(rows: list[dict[str, Any]], text: bytes) -> int | None:
+    """The quick parser keeps one of two equal keys, so the rows then have fewer quotes than their lines."""
+    with suppress(ValueError, OverflowError):
+        if msgspec.json.encode(rows).count(b'"') == text.count(b'"'):
+            return None
+    exact = (DECODER.decode(decoded(line)) for line in text.splitlines())
+    return next((index for index, row in enumerate(exact) if _repeats(row)), None)
+
+
+def _repeats(value: object) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, Repeated) or any(map(_repeats, inner))
+
+
 class Profiler(Consumer):
     """For rows of JSON's types."""
 
@@ -85,6 +111,11 @@ class Profiler(Consumer):
             )
             if self._shapes < (shapes := observed.shapes):
                 self._shapes, observed.settled_bytes = shapes, observed.read_bytes
+        if lines and block.size:
+            text = block.stored_text(b"\1" * block.count)
+            observed.blank_lines |= len(text) < block.size
+            if not observed.repeated_key and (index := _first_repeat(block.rows(), text)) is not None:
+                observed.repeated_key = first + index
 
     def finish(self, rows: int) -> Observed:
         self.observed.rows, self.observed.ascii = rows, self.observer.ascii
@@ -103,6 +134,9 @@ class DelimitedProfiler(Profiler):
 
     def take(self, block: Block, first: int) -> None:
         cells, start = block.columns(), 0  # type: ignore[attr-defined]
+        if first == 1 and block.count:
+            recurs = [name in values for name, values in zip(self.table.columns, cells, strict=True)]
+            self.observed.header_recurs = any(recurs) and not all(recurs)
         while start < block.count:
             room = self._stretch_rows - (first + start - 1) % self._stretch_rows
             for column, values in zip(self._stretch, cells, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from operator import itemgetter
 
 from packager.profile.shapes import Shape
@@ -72,6 +73,27 @@ class ColumnProfile:
             self.others.absorb(other.others)
 
 
+class Layout(StrEnum):
+    JSON = auto()
+    """The members of an array or object inside a JSON document."""
+    COLUMNS = auto()
+    """A JSON document that holds a table by column."""
+    PART = auto()
+    """A sheet, a database's table, or an archive's member or samples."""
+    NO_HEADER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """Rows that no loader finds in their file."""
+
+    layout: Layout
+    at: str = ""
+    """As `records` spells it."""
+    name: str = ""
+    """Tells it from the file's other sections."""
+
+
 @dataclass(frozen=True, slots=True)
 class TableProfile:
     path: str
@@ -95,6 +117,27 @@ class TableProfile:
     """In JSON Lines, no column shows a new shape after so many bytes of text."""
     keys: Mapping[tuple[str, ...], bytes] = field(default_factory=dict)
     """For each declared key or reference, eight bytes a row: a digest of its value, or zeros if it has none."""
+    section: Section | None = None
+    repeated_key: int = 0
+    """In JSON Lines, the first row that has a key twice."""
+    blank_lines: bool = False
+    header_recurs: bool = False
+    """A column's name is among its own values too, as where the first line is a row."""
+    arrow_schema: bytes = b""
+    """Serialized, for a format that has one."""
+
+    @property
+    def label(self) -> str:
+        """Its path, with its name among the tables of that file."""
+        return f"{self.path}/{self.section.name}" if self.section and self.section.name else self.path
+
+    @property
+    def is_spelt(self) -> bool:
+        """Every value is text, so that a number is known by its spelling."""
+        return bool(self.format.delimiter)
+
+    def nodes(self) -> Iterator[ColumnProfile]:
+        return (inner for column in self.columns for inner in column.walk())
 
     def column(self, name: str) -> ColumnProfile | None:
         """The column that mlcroissant knows by exactly this name."""
@@ -103,7 +146,7 @@ class TableProfile:
     @property
     def witnesses(self) -> frozenset[int]:
         """A few rows that together hold every shape and extreme of every column: a faithful sample to load."""
-        nested = [inner for column in self.columns for inner in column.walk()]
+        nested = list(self.nodes())
         extremes = {end[1] for inner in nested for end in (inner.low, inner.high) if end}
         return frozenset(extremes.union(*(inner.shapes.values() for inner in nested)))
 

@@ -9,6 +9,7 @@ from msgspec import Meta, field
 from packager.catalog.licenses import License, known_license
 from packager.catalog.venues import venues
 from packager.core.records import Line, Record, Slug, Url, about
+from packager.core.selectors import steps_of
 from packager.findings import Finding, did_you_mean
 from packager.hosts.loaded import HOSTS
 from packager.registry.places import Places
@@ -33,6 +34,10 @@ class Table(Record, frozen=True):
     name: Annotated[Slug, about("The record set's id and the Hugging Face config. Repeat it for each split.")]
     files: Annotated[tuple[Line, ...], Meta(min_length=1), about("Patterns of the files that hold the rows.")]
     split: Annotated[SplitName, about("The split that these files are.")] = ""
+    records: Annotated[
+        tuple[Line, ...], about("Where the rows lie in a JSON file or workbook, as in a row rule. Default: found.")
+    ] = ()
+    header: Annotated[bool, about("`false` for CSV or TSV files whose first line is a row.")] = True
     description: Annotated[str, about("What one row is.")] = ""
     columns: Annotated[dict[str, str], about("A description for each column, by its name.")] = field(
         default_factory=dict
@@ -109,3 +114,10 @@ def release_faults(release: Release, places: Places) -> Iterator[Finding]:
                 remedy="List all its files in one entry, or give each entry its own `split`.",
             )
         seen.add((table.name.casefold(), table.split))
+        for number, path in enumerate(table.records):
+            try:
+                steps_of(path)
+            except ValueError:
+                remedy = "Write it as `$`, `$.examples` or `$.data[*].qas`."
+                key = ("tables", index, "records", number)
+                yield places.fault("registry.value", key, f"`{path}` is no path to rows.", remedy=remedy)

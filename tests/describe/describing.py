@@ -7,19 +7,25 @@ import io
 import json
 import os
 
+import datasets
 import jsonpath_rw
 import mlcroissant
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import yaml
 
 from packager.core.hashing import FileEntry
-from packager.describe.croissant import describe_dataset
+from packager.describe.bundle import describe_files
+from packager.describe.documents.card import card
+from packager.gate.views import at_sources, view_findings
 from packager.profile import profile_tables
+from packager.runtime.cache import Cache
 from packager.runtime.workers import Workers
 
 # mlcroissant builds a parser for each path that it meets, which would be most of these tests' time.
 jsonpath_rw.parse = functools.cache(jsonpath_rw.parse)
+datasets.config.HF_HUB_OFFLINE = True
 
 
 def lines(rows):
@@ -47,8 +53,11 @@ class Described:
             entries.append(FileEntry(path, len(data), hashlib.sha256(data).hexdigest()))
         project = workspace.load()
         self.profiles = profile_tables(project, self.root, list(files), Workers(1))
-        description = describe_dataset(project, self.profiles, entries, signed=signed)
-        self.document, self.findings = description.document, description.findings
+        description, _, views = describe_files(project, self.root, entries, {}, signed, Workers(1), Cache())
+        self.document, self.findings = description.document, at_sources(description.findings)
+        self.views = [entry.path for entry in views]
+        self.card = card(project.release, description.tables, "")
+        assert not list(view_findings(project, self.root, [*files, *self.views], Workers(1), Cache()))
         self.tables = {table.name: table for table in description.tables}
         self.file = workspace.write("upload/croissant.json", json.dumps(self.document))
         self.record_sets = {node["@id"]: node for node in self.document["recordSet"]}
@@ -73,6 +82,18 @@ class Described:
             return value.decode() if isinstance(value, bytes) else value
 
         return [plain(record) for record in self.dataset().records(name)]
+
+    @property
+    def configs(self):
+        return {
+            config["config_name"]: config for config in yaml.safe_load(self.card.split("---")[1]).get("configs", ())
+        }
+
+    def config(self, name=None):
+        """What the real `datasets` makes of the card: the rows of each split."""
+        (self.root / "README.md").write_text(self.card, encoding="utf-8")
+        splits = datasets.load_dataset(str(self.root), name, cache_dir=str(self.root.with_name("cache")))
+        return {split: list(rows) for split, rows in splits.items()}
 
     def fields(self, name):
         found = {}

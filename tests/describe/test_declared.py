@@ -10,7 +10,9 @@ from PIL import Image
 
 from packager.core.hashing import FileEntry
 from packager.describe.croissant import describe_dataset
-from packager.describe.croissant.globs import Globs
+from packager.describe.globs import Globs
+from packager.describe.ids import Ids
+from packager.describe.tables.gather import Tables
 from tests.describe.describing import Described, lines, parquet
 from tests.support import rules
 
@@ -168,14 +170,15 @@ def test_folders_of_pictures_and_texts_load(workspace):
 def test_many_like_tables_are_one_record_set(workspace):
     files = {f"runs/{n}/log.csv": f"step\n{n}\n" for n in range(60)} | {"runs/0/other.csv": "x\n1\n"}
     described = Described(workspace, files)
-    assert counts(described) == {"runs": 60, "runs_0_other": 1}
+    assert counts(described) == {"runs_log": 60, "runs_0_other": 1}
     assert len(json.dumps(described.document)) < 6000
 
 
 @pytest.mark.parametrize("form", ["docs/{0}/{1}.md", "case{1}/scan.png", "{1}.txt", "parts/blob.{1}"])
 def test_the_document_stays_small_and_covers_every_file(workspace, form):
     paths = [form.format(n // 500, n) for n in range(20_000)]
-    document = describe_dataset(workspace.load(), [], [FileEntry(p, 1, "0" * 64) for p in paths], signed=False).document
+    files, no_tables = [FileEntry(p, 1, "0" * 64) for p in paths], Tables([], [], [], [], [], Ids(), [])
+    document = describe_dataset(workspace.load(), no_tables, files, {}, signed=False).document
     (file_set,) = document["distribution"]
     patterns = [file_set["includes"]] if isinstance(file_set["includes"], str) else file_set["includes"]
     assert {path for pattern in patterns for path in fnmatch.filter(paths, pattern)} == set(paths)

@@ -169,7 +169,8 @@ def test_every_record_set_loads_and_no_change_goes_unsaid(workspace, ending, see
     files = {
         f"{name}.{ending}" + ".gz" * squeezed: zipped(data) if squeezed else data for name, (data, _) in tables.items()
     }
-    described = Described(workspace, files)
+    workspace.edit("policy", limits={"view_bytes": 0})
+    described = Described(workspace, files, tables=[{"name": path.partition(".")[0], "files": path} for path in files])
 
     assert len(described.record_sets) >= 4
     for profile in described.profiles:
@@ -181,3 +182,25 @@ def test_every_record_set_loads_and_no_change_goes_unsaid(workspace, ending, see
         for column, written, loaded in changed_columns(described, profile, name, tables[name][1]):
             assert any(said.startswith(column) for said in warned), (name, column, written, loaded)
             assert any(item.path == profile.path for item in described.said("croissant.value_changed"))
+
+
+@pytest.mark.parametrize("seed", SEEDS[: max(1, len(SEEDS) // 2)])
+@pytest.mark.parametrize("most", [0, 10**6], ids=["own-files", "views"])
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "json", "parquet"])
+def test_every_config_loads_all_rows_and_every_other_table_is_named(workspace, ending, most, seed):
+    """Each table has two splits, drawn alike or apart."""
+    files, tables, counts = {}, [], {}
+    for name in ("t0", "t1", "t2"):
+        for split in ("train", "test"):
+            rng = random.Random(f"{ending}{seed}{name}{split * (name == 't0')}")
+            files[f"{name}/{split}.{ending}"], rows = random_table(rng, ending)
+            counts.setdefault(name, {})[split] = len(rows)
+        tables.append({"name": name, "files": f"{name}/*"})
+    workspace.edit("policy", limits={"view_bytes": most})
+    described = Described(workspace, files, tables=tables)
+    for name, rows in counts.items():
+        if any(item.path.startswith(name) and "`datasets` can" in item.message for item in described.findings):
+            assert not most or ending.startswith("json"), described.findings
+        else:
+            assert {split: len(loaded) for split, loaded in described.config(name).items()} == rows
+            assert not most or name not in described.record_sets or len(described.load(name)) == sum(rows.values())

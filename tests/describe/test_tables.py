@@ -13,7 +13,6 @@ from packager.profile import profile_table
 from packager.profile.traps import trap
 from packager.tables.registry import CSV
 from tests.describe.describing import Described, lines, parquet, zipped
-from tests.support import rules
 
 
 def test_types_come_from_every_row(workspace):
@@ -61,14 +60,15 @@ def test_a_ragged_json_array_keeps_its_rows_apart(workspace):
         ("t.csv", "", "no rows"),
         ("t.jsonl", '\ufeff{"a": 1}\n', "byte order mark"),
         ("t.jsonl", '{"a": 1}\r{"a": 2}\r', "carriage return"),
-        ("t.jsonl", '{"a": 1}\n{"a": {"b": [%s]}}\n' % ("9" * 24), "Row 2"),
+        ("t.jsonl", '{"a": 1}\n{"a": {"b": [%s]}}\n' % ("9" * 24), "row 2"),
         ("t.jsonl", '{"0": 1, "1": 2}\n', "keys are numbers"),
         ("t.jsonl", '{"a": 1}\n{"a"', "line 2"),
         ("t.json", '[{"a": 1}, {"a"', "not valid JSON"),
         ("t.parquet", "PAR1 no more", "cannot be read"),
     ],
 )
-def test_a_table_that_cannot_load_is_listed_with_the_cause(workspace, path, content, cause):
+def test_a_table_that_cannot_load_and_has_no_view_is_listed_with_the_cause(workspace, path, content, cause):
+    workspace.edit("policy", limits={"view_bytes": 0})
     described = Described(workspace, {path: content})
     (warning,) = described.findings
     assert (warning.rule, warning.path, warning.severity) == ("croissant.no_record_set", path, "warning")
@@ -82,6 +82,8 @@ def test_a_table_that_cannot_load_is_listed_with_the_cause(workspace, path, cont
     [
         ("t.csv", "\ufeffa,b\r\n\r\nx,2\r\n"),
         ("t.csv", "a\tb\nx\t2\n"),
+        ("t.csv", "Table 1\n\na;b\nx;2\n;\n"),
+        ("t.jsonl", '\ufeff{"a": "x", "b": 2}\r'),
         ("t.csv", "\n\na,b\nx,2"),
         ("t.TSV.gz", zipped("a\tb\nx\t2\n")),
         ("t.ndjson", '\n{"a": "x", "b": 2}\r\n\r\n'),
@@ -115,6 +117,7 @@ def test_a_pandas_index_loads_under_the_name_that_pandas_gives_it(workspace):
 
 def test_a_column_that_cannot_load_does_not_cost_the_table(workspace):
     rows = [{"id": n, "deep": [[{"a": 1}]], "by_case": {f"case{n}": 1}} for n in range(150)]
+    workspace.edit("policy", limits={"view_bytes": 0})
     described = Described(workspace, {"t.jsonl": lines(rows)})
     assert described.load("t") == [{"id": n} for n in range(150)]
     assert [item.message.split()[0] for item in described.said("croissant.no_field")] == ["`deep`", "`by_case`"]
@@ -149,10 +152,9 @@ def test_keys_that_pandas_takes_for_dates_are_declared_as_dates(workspace):
     assert ["`timestamp`" in item.message for item in described.findings] == [True]
 
 
-def test_empty_rows_are_warned_of(workspace):
+def test_empty_rows_are_not_loaded(workspace):
     described = Described(workspace, {"t.csv": "a,b\nx,1\n,\n"})
-    assert (described.profiles[0].rows, len(described.load("t"))) == (1, 2)
-    assert rules(described.findings) == ["croissant.value_changed"]
+    assert (described.load("t"), described.findings) == ([{"a": "x", "b": 1}], [])
 
 
 def test_pandas_guesses_anew_in_each_stretch_of_a_long_file(tmp_path):
@@ -190,7 +192,7 @@ def test_a_column_of_periods_does_not_stop_a_build(workspace):
     workspace.write("data/months.parquet", months.to_parquet())
     # In a new process, where pandas has not yet told pyarrow of its types.
     done = subprocess.run([sys.executable, "-m", "packager", "build", workspace.root], capture_output=True, text=True)
-    assert done.returncode == 0 and "month" in done.stdout
+    assert done.returncode == 0 and (workspace.bundle / "views/data/months.parquet").is_dir()
 
 
 def test_a_repeated_header_is_named_as_pandas_names_it(workspace):

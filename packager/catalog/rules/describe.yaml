@@ -1,7 +1,7 @@
 croissant.no_record_set:
   severity: warning
-  cause: mlcroissant cannot load a table or a set of files, so croissant.json lists it without a record set.
-  example: A CSV file with semicolons, a title above its header, or no rows.
+  cause: A table or a set of files cannot be loaded and has no view, so croissant.json lists it without a record set.
+  example: A CSV file with a damaged row, or with no rows.
   fix: Save it as UTF-8 CSV, JSON Lines or Parquet if reviewers should load it through Croissant.
 
 croissant.no_field:
@@ -48,9 +48,9 @@ croissant.not_joined:
 
 croissant.mixed_formats:
   severity: warning
-  cause: A declared table has files in several formats, and a record set reads only one.
-  example: "`train.parquet` with `test.csv`."
-  fix: Save all of the table's files in one format.
+  cause: A declared table has one file in two formats. Each format is loaded apart, so that no row counts twice.
+  example: "`files: [data/test.*]`, with `test.parquet` and `test.csv`."
+  fix: Narrow the pattern to one format.
 
 croissant.version_form:
   severity: warning
@@ -66,9 +66,15 @@ croissant.replaced_answer:
 
 host.no_config:
   severity: warning
-  cause: The Hugging Face `datasets` library could not load a declared table, so the card has no config for it.
-  example: One declared table in JSON Lines and another in CSV.
-  fix: Save all declared tables in one format, with the same columns and types in each split.
+  cause: The Hugging Face `datasets` library cannot load a table, or its pictures, from the card's configs.
+  example: One table in JSON Lines and another in CSV, both too large for views.
+  fix: Save all of the dataset's tables in one format, with the same columns and types in each split.
+
+manifest.stale_view:
+  severity: error
+  cause: A view does not hold exactly the rows of the table that it stands for, or that table is gone.
+  example: A row was deleted from `data/test.json` in the bundle, and is still under `views/`.
+  fix: Change the source and build again. A bundle is never edited by hand.
 
 identity.host_account:
   severity: error

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from packager.core.wording import counted
-from packager.describe.croissant.grouping import Group
+from packager.describe.tables.grouping import Group
 from packager.findings import Finding, did_you_mean
 from packager.profile.keys import KeyValues
 from packager.registry.places import Key, Places

@@ -17,6 +17,8 @@ _ENDINGS = {
     "application/vnd.sqlite3": "sqlite sqlite3",
     "application/x-bzip2": "bz2",
     "application/x-hdf5": "h5 hdf5",
+    "application/x-npy": "npy",
+    "application/x-npz": "npz",
     "application/x-ipynb+json": "ipynb",
     "application/x-tar": "tar",
     "application/x-xz": "xz",

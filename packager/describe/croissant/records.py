@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from packager.core import layout
 from packager.describe.croissant.declared import Reference
 from packager.describe.croissant.fields import Column, Leaf, json_path, plan_columns
-from packager.describe.croissant.grouping import Group
-from packager.describe.croissant.ids import Ids
+from packager.describe.ids import Ids
 from packager.describe.rai import Node, without_blanks
+from packager.describe.tables.gather import Loaded
+from packager.describe.tables.names import spelt_split
 from packager.profile.shapes import CONTAINERS, STRINGS
 from packager.profile.traps import guess, values_of
 from packager.tables import LoadedBy
@@ -16,7 +19,7 @@ from packager.tables.columns import name_key
 _SPLIT_TYPES = {
     "cr:TrainingSplit": ("train", "training"),
     "cr:ValidationSplit": ("validation", "valid", "val", "dev"),
-    "cr:TestSplit": ("test", "testing"),
+    "cr:TestSplit": ("test", "testing", "heldout"),
 }
 UNNAMED_SPLIT = "train"
 """What Hugging Face calls the files that have no split."""
@@ -29,13 +32,19 @@ class RecordSet:
     So splits are joined only where their files' columns differ, or where no file's path spells its split.
     """
 
-    def __init__(self, group: Group, *, is_target: bool) -> None:
-        self.group, self.format = group, group.parts[0].format
-        self.splits = (
-            {part.path: group.splits.get(part.path) or UNNAMED_SPLIT for part in group.parts}
-            if any(group.splits.values())
-            else {}
-        )
+    def __init__(self, table: Loaded, *, is_target: bool) -> None:
+        own = table.group
+        group = self.group = replace(own, parts=list(map(table.read_from, own.parts)))
+        self.format, self._has_views = group.parts[0].format, bool(table.views)
+        self._has_subsets = not own.entries and len(own.subsets()) > 1
+        named = {table.read_from(part).path: own.splits[part.label] or UNNAMED_SPLIT for part in own.parts}
+        is_declared = any(entry.split for entry in own.entries.values())
+        self.splits = named if is_declared or len(set(named.values())) > 1 else {}
+        if self.splits and not is_declared and not _split_pattern(named):
+            # `dev` stays `dev`, which spares the join.
+            spelt = {path: spelt_split(path) for path in named}
+            is_one_each = len(set(spelt.values())) == len(set(named.values())) and all(spelt.values())
+            self.splits = spelt if is_one_each and _split_pattern(spelt) else named
         self._split_pattern = _split_pattern(self.splits)
         differ = len({frozenset(column.name for column in part.columns) for part in group.parts}) > 1
         # A table that others refer to cannot join, and its columns matter more than the reference.
@@ -76,6 +85,9 @@ class RecordSet:
         key = [self.field(name) for name in next((entry.key for entry in group.entries.values() if entry.key), ())]
         keys = [{"@id": field["@id"]} for field in key if field] if all(key) else []
         split_fields, helpers = self._split_fields(source, ids, splits)
+        if self._has_subsets and not helpers:
+            own = f"{layout.VIEWS}(.*){re.escape(layout.VIEW_ENDING)}" if self._has_views else "(.*)"
+            fields.append(self._file_field(source, own, ids))
         node = {
             "@type": "cr:RecordSet",
             "@id": group.name,
@@ -121,7 +133,7 @@ class RecordSet:
             return [], []
         table = self.group.name
         name = "file_split" if self.field("split") else "split"
-        field = _text_field(ids.new(name, table), name, "The split that the row's file belongs to.")
+        field = text_field(ids.new(name, table), name, "The split that the row's file belongs to.")
         target = splits.add(names)
         if len(names) == 1:
             return [field | {"value": names[0]}], []
@@ -139,17 +151,17 @@ class RecordSet:
             "name": lookup,
             "description": f"The split of each file of {table}.",
             "key": {"@id": path_id},
-            "field": [_text_field(path_id, "path"), _text_field(split_id, "split")],
+            "field": [text_field(path_id, "path"), text_field(split_id, "split")],
             "data": [{path_id: path, split_id: split} for path, split in self.splits.items()],
         }
-        name = "source_file" if self.field("file") else "file"
-        path_field = _text_field(ids.new(name, table), name, "The file that the row is in.")
-        # The expression turns the path into text, which the join needs.
-        path_field |= {
-            "source": from_path | {"transform": {"regex": "(.*)"}},
-            "references": {"field": {"@id": path_id}},
-        }
+        path_field = self._file_field(source, "(.*)", ids) | {"references": {"field": {"@id": path_id}}}
         return [path_field, field | {"source": {"field": {"@id": split_id}}}], [helper]
+
+    def _file_field(self, source: Node, pattern: str, ids: Ids) -> Node:
+        """The expression also turns the path into text, which a join needs."""
+        name = "source_file" if self.field("file") else "file"
+        field = text_field(ids.new(name, self.group.name), name, "The file that the row is in.")
+        return field | {"source": source | {"extract": {"fileProperty": "fullpath"}, "transform": {"regex": pattern}}}
 
 
 class Splits:
@@ -177,8 +189,8 @@ class Splits:
                 "dataType": "cr:Split",
                 "key": {"@id": self._name_id},
                 "field": [
-                    _text_field(self._name_id, "name"),
-                    _text_field(self._url_id, "url") | {"dataType": "sc:URL"},
+                    text_field(self._name_id, "name"),
+                    text_field(self._url_id, "url") | {"dataType": "sc:URL"},
                 ],
                 "data": [{self._name_id: name, self._url_id: _split_type(name)} for name in self._names],
             }
@@ -204,7 +216,7 @@ def _split_type(name: str) -> str:
     return next((kind for kind, names in _SPLIT_TYPES.items() if name.casefold() in names), "cr:Split")
 
 
-def _text_field(field_id: str, name: str, description: str = "") -> Node:
+def text_field(field_id: str, name: str, description: str = "") -> Node:
     return without_blanks(
         {"@type": "cr:Field", "@id": field_id, "name": name, "description": description, "dataType": "sc:Text"}
     )

@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from packager.core.hashing import FileEntry
+from packager.core.layout import source_of_view
 from packager.core.patterns import matches
 from packager.core.wording import counted
-from packager.describe.croissant.globs import Globs
-from packager.describe.croissant.grouping import common_folder, unmatched
-from packager.describe.croissant.ids import Ids
+from packager.describe.croissant.arrays import in_words
 from packager.describe.croissant.media import PICTURE_TYPES, PLAIN_TEXT, media_type
+from packager.describe.globs import Globs, common_start
+from packager.describe.ids import Ids
 from packager.describe.rai import Node, without_blanks
+from packager.describe.tables.grouping import unmatched
 from packager.findings import Finding
+from packager.profile.arrays import Array
 from packager.registry.places import Places
 from packager.registry.release import FileSet
 from packager.tables.registry import FORMATS
@@ -24,18 +27,20 @@ FEWEST_PICTURES = 3
 
 
 class Resources:
-    def __init__(self, files: Sequence[FileEntry], types: Mapping[str, str], ids: Ids) -> None:
+    def __init__(
+        self, files: Sequence[FileEntry], types: Mapping[str, str], ids: Ids, arrays: Mapping[str, Sequence[Array]]
+    ) -> None:
         """`types` are the media types that the content has shown, by path."""
         self._files = {entry.path: entry for entry in sorted(files, key=lambda entry: entry.path)}
         self._types = {path: types.get(path) or media_type(path) for path in self._files}
-        self._ids, self.globs = ids, Globs(self._files)
+        self._ids, self._arrays, self.globs = ids, arrays, Globs(self._files)
         self._objects: dict[str, Node] = {}
         self._sets: list[Node] = []
         self._in_sets: set[str] = set()
 
     @property
     def paths(self) -> list[str]:
-        return list(self._files)
+        return [path for path in self._files if not source_of_view(path)]
 
     def source(self, name: str, paths: Sequence[str]) -> Node:
         """What a field names in order to read these files."""
@@ -49,7 +54,7 @@ class Resources:
         for index, (name, declared) in enumerate(sets):
             members: set[str] = set()
             for number, pattern in enumerate(declared.files):
-                matched = [path for path in self._files if matches(pattern, path)]
+                matched = [path for path in self.paths if matches(pattern, path)]
                 members.update(matched)
                 if not matched:
                     message = unmatched(pattern, self.paths, "file")
@@ -79,7 +84,7 @@ class Resources:
             folders = [[path for paths in folders for path in paths]]
         record_sets = []
         for paths in folders:
-            name = self._ids.new(common_folder(paths) or "pictures")
+            name = self._ids.new(_common_folder(paths) or "pictures")
             record_sets.append(self._record_set(name, self._file_set(name, paths), {self._types[p] for p in paths}, ""))
         return record_sets
 
@@ -98,7 +103,7 @@ class Resources:
             few = set(named)
             sets = _grouped((path for path in self._loose() if path not in few), self._types.__getitem__)
         for paths in sets:
-            self._file_set(f"{common_folder(paths)} {self._types[paths[0]].rpartition('/')[2]}".strip(), paths)
+            self._file_set(f"{_common_folder(paths)} {self._types[paths[0]].rpartition('/')[2]}".strip(), paths)
         for path in named:
             self._file_object(path)
         return [*(self._objects[path] for path in sorted(self._objects)), *self._sets]
@@ -109,15 +114,17 @@ class Resources:
     def _file_object(self, path: str) -> Node:
         if path not in self._objects:
             entry = self._files[path]
-            self._objects[path] = {
+            source = source_of_view(path)
+            self._objects[path] = without_blanks({
                 "@type": "cr:FileObject",
                 "@id": self._ids.of_file(path),
                 "name": path,
+                "description": f"The rows of {source}, as Parquet." if source else in_words(self._arrays.get(path, ())),
                 "contentUrl": path,
                 "contentSize": f"{entry.size} B",
                 "encodingFormat": self._types[path],
                 "sha256": entry.sha256,
-            }
+            })  # fmt: skip
         return self._objects[path]
 
     def _file_set(self, name: str, paths: Sequence[str], description: str = "") -> Node:
@@ -157,6 +164,10 @@ class Resources:
             "key": {"@id": fields[0]["@id"]},
             "field": fields,
         })  # fmt: skip
+
+
+def _common_folder(paths: Sequence[str]) -> str:
+    return common_start(paths).rpartition("/")[0]
 
 
 def _is_prose(media: str) -> bool:

@@ -7,7 +7,7 @@ import yaml
 from anyascii import anyascii
 
 from packager.core import layout
-from packager.describe.croissant import DescribedTable
+from packager.describe.croissant import Config, DescribedTable
 from packager.registry.release import Release
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
@@ -44,21 +44,24 @@ def _front_matter(release: Release, tables: Sequence[DescribedTable]) -> dict[st
     if release.language:
         keys["language"] = list(release.language)
     keys["tags"] = list(dict.fromkeys((*release.keywords, "croissant")))
-    configs = [table for table in tables if table.config]
-    if not configs:
+    loaded = [table for table in tables if table.configs]
+    if not loaded:
         # Without configs the viewer would guess splits from folder names, and load metadata as data.
         return keys | {"viewer": False}
-    rows = sum(part.rows for table in configs for part in table.parts)
-    default = next((table for table in configs if table.declared), configs[0])
-    return keys | {"size_categories": [_size(rows)], "configs": [_config(table, table is default) for table in configs]}
+    counted = [table for table in loaded if table.is_dataset] or loaded
+    rows = sum(part.rows for table in counted for part in table.parts)
+    configs = [config for table in loaded for config in table.configs]
+    # Where the dataset does not load, its results must not pass for it.
+    default = configs[0] if loaded[0].is_dataset else None
+    return keys | {"size_categories": [_size(rows)], "configs": [_config(one, one is default) for one in configs]}
 
 
-def _config(table: DescribedTable, default: bool) -> dict[str, object]:
+def _config(config: Config, default: bool) -> dict[str, object]:
     files = [
         {"split": split, "path": patterns[0] if len(patterns) == 1 else list(patterns)}
-        for split, patterns in table.patterns.items()
+        for split, patterns in config.patterns.items()
     ]
-    return {"config_name": table.name, **({"default": True} if default else {}), "data_files": files, **table.options}
+    return {"config_name": config.name, **({"default": True} if default else {}), "data_files": files, **config.options}
 
 
 def _size(rows: int) -> str:

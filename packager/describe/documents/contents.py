@@ -5,13 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from packager.core import layout
 from packager.core.hashing import FileEntry
 from packager.core.patterns import matches_anchored, pattern_problem
 from packager.core.wording import counted, listed, sized
 from packager.findings import Finding, did_you_mean
 from packager.registry.project import Project
 
-_MOST_LINES = 25
+MOST_LINES = 25
+_VIEWS = "The rows of some tables above once more, as Parquet, for `datasets` and mlcroissant."
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,14 @@ class Item:
 
 
 def contents(
-    project: Project, files: Sequence[FileEntry], about: Mapping[str, str], rows: Mapping[str, int]
+    project: Project,
+    files: Sequence[FileEntry],
+    about: Mapping[str, str],
+    rows: Mapping[str, int],
+    views: Sequence[FileEntry] = (),
 ) -> list[Item]:
     """`about` describes single files; release.yaml's `contents` outranks it, and may describe whole folders."""
-    items = []
+    items = [Item(layout.VIEWS, _VIEWS, _facts(views, rows))] if views else []
     rest = list(files)
     for pattern, text in project.release.contents.items():
         if named := _named(pattern, files):
@@ -54,13 +60,13 @@ def _named(pattern: str, files: Sequence[FileEntry]) -> list[FileEntry]:
 
 def _folded(files: Sequence[FileEntry]) -> dict[str, list[FileEntry]]:
     """Each file on its own line if there is room; otherwise by folder, as deep as there is room for."""
-    if len(files) <= _MOST_LINES:
+    if len(files) <= MOST_LINES:
         return {entry.path: [entry] for entry in files}
     for depth in (3, 2, 1, 0):
         groups: defaultdict[str, list[FileEntry]] = defaultdict(list)
         for entry in files:
             groups["".join(f"{part}/" for part in entry.path.split("/")[:-1][:depth])].append(entry)
-        if len(groups) <= _MOST_LINES:
+        if len(groups) <= MOST_LINES:
             break
     return {group[0].path if len(group) == 1 else folder: group for folder, group in groups.items()}
 

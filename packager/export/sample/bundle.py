@@ -12,10 +12,9 @@ from packager.core import layout
 from packager.core.generated import json_bytes
 from packager.core.listing import Listed
 from packager.core.wording import counted, sized
-from packager.describe.croissant import describe_dataset
+from packager.describe.bundle import describe_files
 from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
-from packager.describe.documents.contents import contents
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import account_of, method_of, sample_release
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
@@ -27,6 +26,7 @@ from packager.manifest.checksums import seal
 from packager.profile import profile_tables
 from packager.registry.project import Project
 from packager.report import Report
+from packager.runtime.cache import Cache
 from packager.tables import Row, copy_rows
 from packager.tables.values import texts_of
 
@@ -42,7 +42,7 @@ def write_sample(job: Job) -> Report:
             "usage.path", layout.SAMPLE_METHOD, "This bundle is a sample.", remedy="Draw from the full bundle."
         )
     generated = {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
-    payload = [path for path in everything if path not in generated]
+    payload = [path for path in everything if path not in generated and not layout.source_of_view(path)]
     profiles = [p for p in profile_tables(project, root, payload, job.gate.workers) if p.rows and not p.unreadable]
     tables = draw_tables(project, root, profiles, request)
     cells = _write_rows(job, tables, everything)
@@ -125,12 +125,12 @@ def _describe(job: Job, sample: Project, account: str) -> list[Finding]:
     root, signed = job.staged, job.gate.signed
     assets = _write_asset_registry(job)
     files = job.digests(root)
-    profiles = profile_tables(sample, root, [entry.path for entry in files], job.gate.workers)
+    ours = dict.fromkeys((*_AS_THEY_ARE, layout.ASSET_REGISTRY), "") | {
+        layout.SAMPLE_METHOD: "How this sample was drawn."
+    }
     # What it finds is about release.yaml, which describes the full dataset. The gate loads the result.
-    description = describe_dataset(sample, profiles, files, signed=signed)
-    about = {part.path: table.description for table in description.tables for part in table.parts if table.declared}
-    about[layout.SAMPLE_METHOD] = "How this sample was drawn."
-    items = contents(sample, files, about, {profile.path: profile.rows for profile in profiles if profile.rows})
+    description, items, views = describe_files(sample, root, files, ours, signed, job.gate.workers, Cache())
+    files += views
     copy_files((entry for entry in files_in(job.bundle.root) if entry.path == layout.LICENSE), root)
     facts = Facts(items, description.tables, assets, Benchmark(card=account, review=account), signed)
     findings = write_documents(sample, facts, root)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from packager.describe.croissant.grouping import Group, declared_groups, undeclared_groups
-from packager.describe.croissant.ids import Ids
+from packager.describe.ids import Ids
+from packager.describe.tables.grouping import Group, declared_groups, undeclared_groups
 from packager.export.request import Request
 from packager.export.sample.draw import Marks, Strata, draw
 from packager.findings import did_you_mean, usage_error

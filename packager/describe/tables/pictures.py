@@ -1,0 +1,29 @@
+"""A folder of pictures with a table that names them, in the form that `datasets` calls an image folder."""
+
+import posixpath
+import re
+from collections.abc import Container
+
+from packager.profile import TableProfile
+from packager.profile.sections import TableFile, open_rows
+
+_TABLE = re.compile(r"(^|/)metadata\.(csv|jsonl|parquet)$")
+_PICTURE = re.compile(r"\.(png|jpe?g|tiff?|bmp|gif|webp)$", re.IGNORECASE)
+
+
+def picture_columns(table: TableProfile) -> list[str]:
+    names = [column.name for column in table.columns] if _TABLE.search(table.path) else []
+    return [name for name in names if name == "file_name" or name.endswith("_file_name")]
+
+
+def pictures_named(item: TableFile, columns: list[str], shipped: Container[str]) -> tuple[list[str], str]:
+    """Their paths, or else why `datasets` could not show them, as a clause."""
+    folder, found = posixpath.dirname(item.path), []
+    with open_rows(item) as table:
+        for number, row in table.rows():
+            for name in (row.get(column) for column in columns):
+                path = posixpath.normpath(posixpath.join(folder, str(name).replace("\\", "/")))
+                if path not in shipped or not _PICTURE.search(path):
+                    return [], f"row {number:,} names no picture that ships"
+                found.append(path)
+    return sorted(set(found)), ""
