@@ -241,7 +241,7 @@ class RowFilter(Consumer):
     def _note_untested(self, block: Block) -> None:
         """Rows that only a column rule reaches are not reached for the row rules."""
         if block.records and (columns := tuple(column for column in self._tested if block.has(column))):
-            path = min(block.records)
+            path = self._table.paths.get(block.part) or min(block.records)
             if block.ways and not block.within:
                 path = written(None if isinstance(step, int) else step for step in block.ways[0][:-1])
             before = self.tally.unreached.get(path, Outline(0, ()))

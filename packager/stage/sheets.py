@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from packager.findings import did_you_mean
+from packager.stage.records import as_key
 from packager.tables import Block, Table, TableError
 from packager.tables.columns import name_key, shown
 from packager.tables.registry import SQLITE
@@ -16,12 +17,12 @@ def is_about_something_else(table: Table, block: Block, columns: Sequence[str], 
     if not lacking:
         return False
     own = _named(table.parts[block.part])
-    others = (_named(names) for names in table.parts.values())
-    ruled = [names for names in others if name_key(lacking[0]) in names]
+    parts = {part: _named(names) for part, names in table.parts.items()}
+    ruled = {part: names for part, names in parts.items() if name_key(lacking[0]) in names}
     # With a shared column its rows may be linked. An equally wide sheet may spell the header otherwise, or have none.
     is_alike = any(
         (is_tested and names & own) or (len(names) == len(own) and (names & own or table.format is not SQLITE))
-        for names in ruled
+        for names in ruled.values()
     )
     if is_alike or (is_tested and (len(lacking) < len(columns) or block.part in table.searches)):
         suggestion = did_you_mean(lacking[0], map(shown, table.parts[block.part]))
@@ -29,7 +30,7 @@ def is_about_something_else(table: Table, block: Block, columns: Sequence[str], 
             f"The {block.part} has no column `{lacking[0]}`, and looks related to those that have it.{suggestion}",
             block.part,
             "policy.unmatched_column",
-            'Give it the column, or list the others under the rule\'s `records`, as in `records: ["$.name"]`. '
+            f"Give it the column, or give the rule `{as_key(table.paths[part] for part in ruled)}`. "
             "Rows that refer to withheld ones need a rule of their own, with `in_withheld`.",
         )
     return True

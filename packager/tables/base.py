@@ -174,6 +174,8 @@ class Table(ABC):
     """The `parts` that are there to search the text of others."""
     parts: Mapping[str, Sequence[str]] = MappingProxyType({})
     """The columns of each `Block.part`, where a header or a schema gives them."""
+    paths: Mapping[str, str] = MappingProxyType({})
+    """For each sheet, table or member, as `Block.part` has it, what picks it under `records`."""
     unreached: Mapping[str, Outline] = MappingProxyType({})
     """Rows that none of the source's `records` reach, by the path that would. Complete once all blocks are read."""
 

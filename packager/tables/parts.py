@@ -113,6 +113,10 @@ class PartedTable(RewrittenTable):
         return {self.label(name): self.header(name).columns for name in self.reached}
 
     @cached_property
+    def paths(self) -> Mapping[str, str]:  # type: ignore[override]
+        return {self.label(name): written([name]) for name in self.names}
+
+    @cached_property
     def unreached(self) -> Mapping[str, Outline]:  # type: ignore[override]
         others = (name for name in self.names if name not in self.reached)
         return {

@@ -83,6 +83,7 @@ class ZippedTables(RewrittenTable):
             files = (m for m in self._archive.infolist() if not m.is_dir() and not is_attribute_file(m.filename))
             self._members = {_name(member): member for member in files}
             self.names = [name for name in self._members if table_format(name)]
+            self.paths = {_label(name): written([name]) for name in self.names}
             named = [path for path in source.records if any(steps_of(path))]
             self._picks = any(reaching(named, name) for name in self.names)
             self._reached = [name for name in self.names if self._records_of(name) != frozenset()]
