@@ -33,6 +33,7 @@ _ID_WORD = re.compile(
 _SPLIT_WORD = re.compile(r"train(?:ing)?|val(?:id|idation)?|dev|test|h[eo]ldout")
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
 _DIGITS = re.compile(r"[0-9]+")
+_LETTER = re.compile(r"[^\W\d_]")
 _TOKEN = re.compile(r"[^\s0-9]*[0-9]\S*")
 
 Place = Callable[[int, int, str], str]
@@ -159,7 +160,7 @@ def _named_columns(rows: list[list[str]], wanted: frozenset[str]) -> dict[int, t
     columns: dict[int, tuple[str, str, int]] = {}
     for above, row in enumerate(rows, 1):
         for index, name in enumerate(row):
-            if index not in columns and len(name) < 200 and (column := named_as(name, wanted)):
+            if index not in columns and len(name) < 200 and _LETTER.search(name) and (column := named_as(name, wanted)):
                 columns[index] = (column, name, above)
     return columns
 

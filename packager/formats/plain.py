@@ -61,13 +61,14 @@ def _cells(source: Source) -> Iterator[Cells]:
     if suffix == ".xml":
         return _elements(source) if is_named else iter(())
     if suffix in _EXPORTS and not _MARKUP.match(source.head) and (is_named or not GUESSES.isdisjoint(wanted)):
-        table = Delimited(source)
-        if any(named_as(name, wanted) for name in table.layout.header):
-            return table.cells()
-        lines = [line for line in shown(source.head).splitlines()[:-1] or [shown(source.head)] if line.strip()]
-        lines = [line for line in lines if not line.startswith("#")]
-        if len(table.layout.header) > 1 and _are_rows([line.split(table.layout.delimiter) for line in lines]):
-            return table.cells()
+        lines = shown(source.head).splitlines()
+        lines = [line for line in lines[:-1] or lines if line.strip() and not line.startswith("#")]
+        if is_named or (lines and re.search(r"[,;|]", lines[0])):
+            table = Delimited(source)
+            if any(named_as(name, wanted) for name in table.layout.header) or (
+                len(table.layout.header) > 1 and _are_rows([line.split(table.layout.delimiter) for line in lines])
+            ):
+                return table.cells()
         if _are_rows([line.split() for line in lines]) and not any(named_as(n, wanted) for n in lines[0].split()):
             return listed_cells(lines_of(source), wanted)
     if not (is_named or (ID_LIKE in wanted and suffix in _DOCUMENTS)):

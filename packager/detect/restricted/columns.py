@@ -102,25 +102,28 @@ class Columns:
         if not names or not cells.values or (is_guess and any(map(_FRACTION.fullmatch, cells.values[:20]))):
             return
         values = _Values(cells)
-        for name in (
-            names if is_guess else {name_key(n): n for n in names if name_key(n) == name_key(cells.column)}.values()
-        ):
-            is_named = not is_guess or holds_name(cells.name, frozenset([name]))
-            keyed = in_column(values.hashes, name)
-            is_kept = among(keyed, self.store["kept"])
-            literal = self._literal(values, keyed)
-            is_literal = is_kept.copy()
-            is_literal[[at for at, _ in literal]] = True
-            by_column: defaultdict[int, dict[int, int]] = defaultdict(dict)
-            for at, entry in (*self._by_number(values, ~is_kept, name), *literal):
-                by_column[int(self.entries[entry]["column"])][at] = entry
-            for column, found in by_column.items():
+        for name in names if is_guess else [name for name in names if name_key(name) == name_key(cells.column)][:1]:
+            yield from self._under(name, values, is_named=not is_guess or holds_name(cells.name, frozenset([name])))
+
+    def _under(self, name: str, values: _Values, *, is_named: bool) -> Iterator[Hit]:
+        """The values that are ids of the column `name`."""
+        keyed = in_column(values.hashes, name)
+        is_kept, literal = among(keyed, self.store["kept"]), self._literal(values, keyed)
+        is_literal = is_kept.copy()
+        is_literal[[at for at, _ in literal]] = True
+        by_column: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        for at, entry in (*self._by_number(values, ~is_kept, name), *literal):
+            by_column[int(self.entries[entry]["column"])][at] = entry
+        for column, found in by_column.items():
+            limit = _UNLIKELY_UNDER_ITS_NAME if is_named else UNLIKELY
+            verdict = self._weigh(values, list(found), is_kept, is_literal, (column, name), limit)
+            for at, entry in sorted(found.items()):
                 if is_named and column in self.store.about["declared"]:
-                    verdict: bool | None = True
-                else:
-                    limit = _UNLIKELY_UNDER_ITS_NAME if is_named else UNLIKELY
-                    verdict = self._weigh(values, list(found), is_kept, is_literal, (column, name), limit)
-                yield from (Hit(at, found[at], verdict) for at in sorted(found) if verdict is not None)
+                    # Any dataset's `17` would be `CL17` without its prefix.
+                    is_stripped = values.texts[at].isdigit() and self.store.identifier(entry)[:1].isalpha()
+                    yield Hit(at, entry, bool(verdict) or not is_stripped)
+                elif verdict is not None:
+                    yield Hit(at, entry, verdict)
 
     def _literal(self, values: _Values, keyed: Array) -> list[tuple[int, int]]:
         hashes = self.store["identifier_hashes"]
@@ -164,7 +167,7 @@ class Columns:
         numbers = values.numbers[values.distinct]
         if values.count_up and numbers.min() <= 1:
             return None  # row numbers
-        is_known = (is_hit | is_kept)[values.distinct]
+        is_known = (is_hit | is_kept | (values.is_numbered & among(values.numbers, known)))[values.distinct]
         for hits, pool in ((is_hit[values.distinct], withheld), (is_known, known)):
             is_possible = hits.all() or not values.count_up
             if is_possible and is_beyond_chance(hits, float(values.chances(pool, is_literal).mean()), limit):

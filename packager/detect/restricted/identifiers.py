@@ -121,7 +121,7 @@ class Identifiers:
         quota = Quota()
         for at, entry, is_sure in self._columns.hits(cells):
             column = int(self.entries[entry]["column"])
-            how = "" if is_sure else "in a list of numbers that all are ids of its column, if only by chance"
+            how = "" if is_sure else "among numbers that may match them by chance"
             make = partial(self._in_cell, _Sighting(entry, at, at, how, is_sure), cells)
             quota.add(
                 cells.path, (column, is_sure), self._value(entry) if is_sure else None, make, self._more(column, how)

@@ -55,8 +55,10 @@ def checked(
     }
     needed = [entry for entry, _ in sources if wanted[entry.path]]
     traced = {named_as(name, reader.wanted) or "" for name in reader.declared}
-    pools = Pools(originals(project, needed, wanted, workers) if needed else [], traced)
-    return [list(dict.fromkeys(_findings(project, file, pools))) for file in files]
+    read = originals(project, needed, wanted, workers) if needed else []
+    rows = Pools([table for table in read if table.is_judged], traced)
+    columns = Pools([table for table in read if table.removed], traced, of_removed=True)
+    return [list(dict.fromkeys(_findings(project, file, rows, columns))) for file in files]
 
 
 def _lost(entry: PlannedFile, cause: str) -> _Read:
@@ -90,7 +92,7 @@ class _Reader:
         return frozenset(name.rpartition(".")[2] for name in (*self.columns, *self.tested) if name[:1] != "$") - {""}
 
     def __call__(self, entry: PlannedFile) -> _Read:
-        policy, is_ruled = self.project.policy, bool(entry.row_rules or entry.column_rules)
+        policy, is_ruled = self.project.policy, bool(entry.row_rules)
         refs = [ref for ref in self.refs if not _has_seen_all(self.project, entry, ref.asset)]
         if is_ruled and not refs:
             return _Read()
@@ -124,11 +126,11 @@ def _has_seen_all(project: Project, entry: PlannedFile, asset: int) -> bool:
     return any(not rule.records for rule in rules)
 
 
-def _findings(project: Project, file: _Read, pools: Pools) -> Iterator[Finding]:
+def _findings(project: Project, file: _Read, pools: Pools, removed: Pools) -> Iterator[Finding]:
     yield from file.faults
     told = set()
     for table in file.tables:
-        if (table.path, table.table) not in told and (match := pools.match(table)):
+        if (table.path, table.table) not in told and (match := pools.match(table) or removed.match(table)):
             told.add((table.path, table.table))
             yield _copied(project, table, match)
     for table, ruled, summarises in file.ruled:

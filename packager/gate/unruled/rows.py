@@ -38,17 +38,31 @@ def _joined(columns: Sequence[Array]) -> Array:
     return keys
 
 
+def _repeats(keys: Array, tables: Array) -> Array:
+    """How often each row's key stands in its own table. Another table may well hold the same rows again."""
+    _, which, counts = np.unique(_joined([keys, tables]), return_inverse=True, return_counts=True)
+    repeats: Array = counts[which]
+    return repeats
+
+
 class _Column:
-    def __init__(self, keys: Array) -> None:
-        self.keys = keys
+    def __init__(self, keys: Array, tables: Array) -> None:
+        self.keys, self.tables = keys, tables
         self.values, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
         self.counts = counts[which]
         self.values = self.values[self.values > 0]
 
     @cached_property
+    def _repeats(self) -> Array:
+        return _repeats(self.keys, self.tables)
+
+    @cached_property
     def chances(self) -> Array:
         """For each row, how likely a row from elsewhere has the same value."""
-        sorts, anew = sorts_of(self.values), (np.count_nonzero(self.counts > 1) + 1) / (len(self.keys) + 1)
+        sorts, anew = (
+            sorts_of(self.values),
+            (np.count_nonzero((self._repeats > 1) & (self.keys > 0)) + 1) / (len(self.keys) + 1),
+        )
         if len(self.values) > 2 and (sorts == Sort.WHOLE).all():
             steps = np.diff(self.values)
             known = max(anew, float(np.gcd.reduce(steps) / np.median(steps)))
@@ -61,7 +75,7 @@ class _Column:
     @cached_property
     def is_telling(self) -> Array:
         """Whether a row's value singles out its case."""
-        sorts, variety = sorts_of(self.keys), len(self.values) / max(1, int(np.count_nonzero(self.keys)))
+        sorts, variety = sorts_of(self.keys), float((1 / self._repeats[self.keys > 0]).mean())
         is_number = (sorts == Sort.WHOLE) & (self.keys > _LONG_NUMBER) & (self.keys % np.uint64(1000) != 1)
         is_code = (is_number | (sorts == Sort.CODE)) & (variety >= 0.1) & (self.counts <= max(2, len(self.keys) // 5))
         telling: Array = (is_code | ((sorts == Sort.TEXT) & (variety >= _AGREEING))) & (len(self.values) > 2)
@@ -74,11 +88,11 @@ class _Projection:
     def __init__(self, columns: Sequence[_Column], is_kept: Array) -> None:
         filled = np.flatnonzero(np.any([column.keys for column in columns], axis=0))
         keys = _joined([column.keys[filled] for column in columns])
-        self.keys, firsts, which, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        self.keys, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
         self.rows = filled[firsts]
         self.is_kept = np.bincount(which, is_kept[filled], len(self.keys)) > 0
         # A row from elsewhere matches as often as the source's own rows match each other, or as its values allow.
-        repeats = np.where(counts > 1, counts / max(1, len(filled)), 0)
+        repeats = np.bincount(which, _repeats(keys, columns[0].tables[filled]) > 1, len(self.keys)) / len(filled)
         by_values = np.prod([column.chances[self.rows] for column in columns], axis=0)
         self.chance = max(float(odds.sum()) for odds in (repeats, by_values))
         self.chance_if_not_kept = max(
@@ -95,7 +109,8 @@ class Pool:
 
     def __init__(self, tables: Sequence[Original], names: Names, traced: Collection[str]) -> None:
         self.tables, self.traced = tables, traced
-        self.columns = {name: _Column(np.concatenate([table.keys[name] for table in tables])) for name in names}
+        owners = np.repeat(np.arange(len(tables), dtype=np.uint64), [len(table.takers) for table in tables])
+        self.columns = {name: _Column(np.concatenate([t.keys[name] for t in tables]), owners) for name in names}
         self.takers = np.concatenate([table.takers for table in tables])
         self.removed = {n: asset for table in tables for n, asset in table.removed.items() if n in names}
         self._projections: dict[Names, _Projection] = {}
@@ -108,11 +123,11 @@ class Pool:
         firsts = np.unique(keys, return_index=True)[1]
         return projection, *projection.find(keys), firsts[keys[firsts] > 0]
 
-    def match(self, shipped: dict[str, Array]) -> Match | None:
+    def match(self, shipped: dict[str, Array], *, of_removed: bool) -> Match | None:
         shared = tuple(name for name, column in self.columns.items() if among(shipped[name], column.values).any())
         tries = list(dict.fromkeys(self._tries(shipped, shared))) if shared else []
-        found = (test(shipped, names) for test in (self._withheld_rows, self._removed_values) for names in tries)
-        return next(filter(None, found), None)
+        test = self._removed_values if of_removed else self._withheld_rows
+        return next(filter(None, (test(shipped, names) for names in tries)), None)
 
     def _tries(self, shipped: dict[str, Array], shared: Names) -> Iterator[Names]:
         """A column of the same name may hold other values, such as another model's scores."""
@@ -147,7 +162,7 @@ class Pool:
     def _are_kept_cases(self, shipped: dict[str, Array], names: Names, rows: Array) -> bool:
         """Whether a column that was left out of the comparison names each row as a case that ships."""
         for name, column in self.columns.items():
-            if name not in names and column.is_telling.any():
+            if name not in names and len(column.values) and column.is_telling.any():
                 kept = np.unique(column.keys[column.is_telling & (self.takers == KEPT)])
                 if among(shipped[name][rows], kept).all():
                     return True
@@ -182,9 +197,9 @@ def _is_unlikely(hits: Array, chance: float) -> bool:
 
 
 class Pools:
-    def __init__(self, tables: Sequence[Original], traced: Collection[str]) -> None:
+    def __init__(self, tables: Sequence[Original], traced: Collection[str], *, of_removed: bool = False) -> None:
         """`traced` are the columns whose values the search looks for, and that prove nothing more on their own."""
-        self.traced = traced
+        self.traced, self.of_removed = traced, of_removed
         self.alike: dict[Names, list[Original]] = {}
         for table in tables:
             self.alike.setdefault(tuple(table.keys), []).append(table)
@@ -205,7 +220,7 @@ class Pools:
         for own in self.alike:
             columns = shipped.keys if not is_headerless(shipped) else self._named(shipped, own)
             names = tuple(sorted(set(own) & set(columns)))
-            if names and (found := self._pool(names).match(columns)):
+            if names and (found := self._pool(names).match(columns, of_removed=self.of_removed)):
                 return found
         return None
 

@@ -28,6 +28,8 @@ class Original:
     """For each row, the asset that withholds it, or `KEPT`."""
     removed: dict[str, int]
     """The columns that an asset removes."""
+    is_judged: bool
+    """False if no rule says which of its rows may ship."""
 
 
 class _Keys(Follower):
@@ -70,5 +72,6 @@ def originals(
             entry, (*columns, takers) = result.entry, np.concatenate(parts, axis=1)
             own = wanted[entry.path]
             removed = {key: assets[0] for key, name in own.items() if (assets := removing_assets(project, entry, name))}
-            found.append(Original(entry.path, dict(zip(own, columns, strict=True)), takers.astype(int) - 1, removed))
+            keys, is_judged = dict(zip(own, columns, strict=True)), bool(entry.assets or entry.row_rules)
+            found.append(Original(entry.path, keys, takers.astype(int) - 1, removed, is_judged))
     return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from packager.detect.restricted.words import Array
 from packager.formats.cells import named_as, suggests_ids, words_of
-from packager.gate.unruled.reading import Shipped, keys_of
+from packager.gate.unruled.reading import Shipped
 from packager.plan.types import RuleRef
 from packager.stage.conditions import KEEP, MATCH, Notes, Test, evaluate
 from packager.stage.row_filter import CompiledRules
@@ -24,7 +24,9 @@ _EVERYDAY_COLUMNS = frozenset({
     "group", "category", "id", "idx", "index", "key", "value", "year", "age", "sex", "gender", "score", "level",
     "status", "version",
 })  # fmt: skip
-_SETTINGS = frozenset({"seed", "run", "fold", "epoch", "step", "k", "shots", "year", "threshold", "class", "label"})
+_SETTINGS = frozenset(
+    {"model", "seed", "run", "fold", "epoch", "step", "k", "shots", "year", "threshold", "class", "label"}
+)
 _FIGURES = frozenset({
     "mean", "avg", "average", "median", "std", "sd", "stderr", "ci", "count", "total", "sum", "percent", "share",
     "rate", "accuracy", "acc", "auc", "auroc", "auprc", "f1", "precision", "recall", "sensitivity", "specificity",
@@ -92,20 +94,25 @@ def ruled_rows(rules: CompiledRules, ref: RuleRef, shipped: Shipped, wanted: fro
 def is_summary(whole: Shipped, ruled: Ruled, wanted: frozenset[str], of_cases: frozenset[str]) -> bool:
     """Whether a table, with all its columns, has one row for each source, or for each source and model or the like."""
     tested = [name for name in whole.texts if named_as(name, wanted) == ruled.column]
+    if not tested or any(named_as(name, of_cases) for name in whole.texts):
+        return False
+    if not whole.rows.any():
+        return True  # a file of settings
     others = {name: words_of(name.rpartition(".")[2]) for name in whole.texts if name not in tested}
-    labels = [
-        name
-        for name, words in others.items()
-        if not _SETTINGS.isdisjoint(words) or not all(_FIGURE.fullmatch(str(text)) for text in whole.texts[name])
-    ]
-    names_cases = (
-        suggests_ids(name) and _SETTINGS.isdisjoint(others[name]) and "model" not in others[name] for name in labels
-    )
-    if not tested or any(names_cases) or any(named_as(name, of_cases) for name in whole.texts):
+    worded = [name for name in others if not all(_FIGURE.fullmatch(str(text)) for text in whole.texts[name])]
+    settings = [name for name, words in others.items() if not _SETTINGS.isdisjoint(words)]
+    if any(suggests_ids(n) and n not in settings and (n in worded or others[n][-1] == "id") for n in others):
         return False
-    sources = keys_of([str(text) for text in whole.texts[tested[0]]]).tolist()
-    settings = list(zip(*(whole.keys[name].tolist() for name in labels), strict=True)) or [()] * len(sources)
-    if len(set(zip(sources, settings, strict=True))) < len(sources):
-        return False
-    has_figures = any(not _FIGURES.isdisjoint(words) for words in others.values())
-    return has_figures or len(set(sources)) == len(sources) or 2 * len(set(settings)) <= len(settings) + 1
+    figures = [name for name, words in others.items() if not _FIGURES.isdisjoint(words)]
+    repeating = [n for n in others if n not in figures and 2 * len(np.unique(whole.keys[n])) <= len(whole.rows)]
+    sources = whole.keys[tested[0]].tolist()
+    for labels in (worded, worded + settings, worded + settings + repeating * bool(figures)):
+        points = list(zip(*(whole.keys[name].tolist() for name in labels), strict=True)) or [()] * len(sources)
+        if len(set(zip(sources, points, strict=True))) < len(sources):
+            continue
+        # Cases have one source each, and the points of a grid have several.
+        if len(set(sources)) == len(sources) or len(set(points)) <= 0.8 * len(points):
+            return True
+        if figures and len(set(sources)) == 1 and all(str(t).count(" ") < 4 for n in worded for t in whole.texts[n]):
+            return True
+    return False
