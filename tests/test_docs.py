@@ -1,5 +1,6 @@
 """The manual's commands run, its links lead somewhere, and its generated pages are current."""
 
+import json
 import os
 import re
 import shlex
@@ -59,6 +60,19 @@ def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
 )
 def test_a_guides_commands_run(tutorial, tmp_path, page):
     follow(f"how-to/{page}", shutil.copytree(tutorial, tmp_path / "pet-triage"))
+
+
+def test_the_annotation_file_loses_the_rows_and_pictures_that_its_guide_says(tmp_path):
+    folder = shutil.copytree(ROOT / "examples/r2gen", tmp_path / "r2gen")
+    (folder / "registries/restricted_assets.yaml").unlink()
+    follow("how-to/annotation-files.md", folder)
+    bundle = folder / "release/r2gen-example"
+    splits = json.loads((bundle / "data/annotation.json").read_bytes())
+    studies = [study for split in splits.values() for study in split]
+    assert [study["source"] for study in studies] == ["phantom"] * 8
+    pictures = {file.relative_to(bundle / "data/images").as_posix() for file in bundle.rglob("*.png")}
+    assert pictures == {name for study in studies for name in study["image_path"]}
+    assert list(json.loads((bundle / "results/generated.json").read_bytes())) == [row["id"] for row in splits["test"]]
 
 
 def test_the_commands_for_validating_run(tutorial, tmp_path):

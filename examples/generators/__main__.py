@@ -2,10 +2,10 @@
 
 import sys
 
-from examples.generators import curatebench, cxr_lt, lunguage, rexrank
+from examples.generators import curatebench, cxr_lt, lunguage, r2gen, rexrank
 from examples.generators.invented import EXAMPLES, Folder
 
-GENERATORS = {"curatebench": curatebench, "cxr-lt": cxr_lt, "rexrank": rexrank, "lunguage": lunguage}
+GENERATORS = {"curatebench": curatebench, "cxr-lt": cxr_lt, "rexrank": rexrank, "lunguage": lunguage, "r2gen": r2gen}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or GENERATORS:

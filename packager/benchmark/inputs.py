@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from packager.core.patterns import matches
-from packager.findings import Finding
+from packager.findings import Finding, finding
 from packager.registry.contract import Evaluation
 from packager.registry.places import Key, Places
 from packager.registry.project import Project
 from packager.tables import TableError, open_table
+from packager.tables.base import NeedsRecords
 from packager.tables.columns import Labelled, is_undecoded
+from packager.tables.registry import JSON, table_format
 
 
 class Unusable(Exception):
@@ -121,16 +123,26 @@ def normal(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
-def table_rows(project: Project, file: Path, path: str, expected: Sequence[str]) -> Iterator[tuple[int, Any]]:
+def table_rows(
+    project: Project, file: Path, path: str, expected: Sequence[str], records: Sequence[str] = ()
+) -> Iterator[tuple[int, Any]]:
     """A table's numbered rows, or `Unusable`."""
     encoding, limits = project.encoding_of(path), project.policy.limits
     try:
-        with open_table(file, path, encoding=encoding, limits=limits, expected=expected, one_row=True) as table:
+        with open_table(
+            file, path, encoding=encoding, limits=limits, expected=expected, one_row=True, records=records
+        ) as table:
             for number, row in table.rows():
+                # A document on one line reads as a table of one row.
+                if not records and table_format(path) == JSON and all(isinstance(v, list | dict) for v in row.values()):
+                    raise NeedsRecords("")
                 if any(isinstance(value, str) and is_undecoded(value) for value in row.values()):
                     remedy = "Save it as UTF-8, or declare its encoding under `encodings` in policy.yaml."
                     raise TableError("The table is not UTF-8.", f"row {number}", "policy.table_encoding", remedy)
                 yield number, {key: v.name if isinstance(v, Labelled) else v for key, v in row.items()}
+    except NeedsRecords:
+        message, remedy = "The file is one JSON object.", "A split can say under `records` where its rows lie."
+        raise Unusable(finding("contract.unscorable", path, message, remedy=remedy)) from None
     except TableError as error:
         if error.rule == "policy.unfilterable_format":
             remedy = "Name JSONL, JSON, CSV, TSV or Parquet files only."

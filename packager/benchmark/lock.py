@@ -20,7 +20,9 @@ from packager.findings import Finding, finding, usage_error
 from packager.plan import make_plan
 from packager.plan.types import Action
 from packager.registry.project import Project
+from packager.runtime.workers import Workers
 from packager.sanitize import repair_for
+from packager.stage.following import followed_plan
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -64,7 +66,7 @@ def verbatim_inputs(project: Project, inputs: Inputs) -> list[str]:
     named = set(map(normal, inputs.paths))
     verbatim = []
     with tempfile.TemporaryDirectory(dir=project.private_folder()) as folder:
-        for entry in make_plan(project).files:
+        for entry in followed_plan(project, make_plan, Workers())[1].files:
             if entry.action is Action.SHIP and entry.path in named:
                 copy = Path(shutil.copyfile(entry.source, Path(folder) / "input"))
                 with copy.open("rb") as stream:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
@@ -18,6 +18,9 @@ from packager.tables.values import is_blank, value_key
 
 Place = tuple[str, int]
 """A file and a row."""
+
+_PREFIXED = re.compile(r"[^\W\d_]+[ _-]?0*([0-9]+)")
+_TELLING_DIGITS = 5
 
 cell, fold = contract_files.cell, contract_files.fold
 
@@ -65,7 +68,7 @@ def _tally(project: Project, splits: Splits, split: Split, inputs: Inputs) -> Ta
     watched = watched if split.role == "train" else list(split.unseen_labels)
     expected = [column for column in (id_column, group_column, source_column) if column]
     for path in inputs.of(split.files):
-        for number, row in table_rows(project, source_file(project, path), path, expected):
+        for number, row in table_rows(project, source_file(project, path), path, expected, split.records):
             place = path, number
             tally.rows += 1
             for column, seen in ((id_column, tally.ids), (group_column, tally.groups)):
@@ -130,18 +133,31 @@ def _overlaps(splits: Splits, first: Tally, second: Tally) -> Iterator[Finding]:
         ("id", splits.id_of(first.split), first.ids, second.ids),
         ("group", splits.group_of(first.split), first.groups, second.groups),
     ):
-        if shared := [value for value in ours if value in theirs]:
-            (path, row), (other_path, other_row) = ours[shared[0]], theirs[shared[0]]
+        pairs = {value: value for value in ours if value in theirs}
+        is_certain = bool(pairs)
+        if not pairs:
+            pairs = _by_number(ours, theirs) | {own: other for other, own in _by_number(theirs, ours).items()}
+            # Two sources number their cases independently, and short numbers meet by chance.
+            is_long = any(min(map(len, pair)) >= _TELLING_DIGITS for pair in pairs.items())
+            is_certain = is_long and not {*map(fold, first.split.sources)}.isdisjoint(map(fold, second.split.sources))
+        if shared := [own if own == other else f"{own} as {other}" for own, other in pairs.items()]:
+            own, other = next(iter(pairs.items()))
+            (path, row), (other_path, other_row) = ours[own], theirs[other]
             yield finding(
                 f"split.shared_{noun}",
                 path,
                 f"The {first.split.role} split `{first.split.id}` and the {second.split.role} split "
                 f"`{second.split.id}` share {counted(len(shared), noun)} in `{column}`: {contract_files.some(shared)}.",
                 location=f"row {row}",
-                severity=None if roles == {"train", "held-out"} else Severity.WARNING,
+                severity=None if is_certain and roles == {"train", "held-out"} else Severity.WARNING,
                 match=shared[0] if len(shared) == 1 else "",
                 origin=f"{other_path}, row {other_row}",
             )
+
+
+def _by_number(prefixed: Iterable[str], bare: Container[str]) -> dict[str, str]:
+    """Such as `p10000032` and `10000032`. Two different prefixes tell two things apart."""
+    return {value: found[1] for value in prefixed if (found := _PREFIXED.fullmatch(value)) and found[1] in bare}
 
 
 def _seen_labels(tallies: list[Tally]) -> Iterator[Finding]:
@@ -176,7 +192,7 @@ def split_registry(project: Project, splits: Splits, summary: Json, root: Path, 
         inside = [pattern for pattern in split.files if (root / pattern).resolve().is_relative_to(root.resolve())]
         paths = {path for pattern in inside if not pattern.startswith("~") for path in located(root, pattern)}
         files: list[Json] = [
-            {"path": normal(path), "rows": sum(1 for _ in table_rows(project, root / path, path, ()))}
+            {"path": normal(path), "rows": sum(1 for _ in table_rows(project, root / path, path, (), split.records))}
             for path in sorted(paths - generated)
         ]
         withheld = counts["rows"] - sum(file["rows"] for file in files)

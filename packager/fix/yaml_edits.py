@@ -13,6 +13,8 @@ def as_yaml(value: object) -> str:
         return json.dumps(value)
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_yaml, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"
     text = str(value)
     if re.fullmatch(r"[\w/][\w /.@+-]*(?<! )", text) and _resolves_to_text(text):
         return text

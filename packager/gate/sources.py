@@ -150,7 +150,7 @@ def with_registry_sources(findings: Sequence[Finding], project: Project, generat
 
     @cache
     def places_of(text: str) -> tuple[Place, ...]:
-        return tuple(place for place, value in _public_values(project) if _times(text, value))
+        return tuple(place for place, value in public_values(project) if _times(text, value))
 
     def traced(item: Finding) -> Finding:
         is_ours = item.path in ours or (item.path, item.rule, _text_of(item)) in in_our_part
@@ -164,7 +164,7 @@ def with_registry_sources(findings: Sequence[Finding], project: Project, generat
     return list(map(traced, findings))
 
 
-def _public_values(project: Project) -> Iterator[tuple[Place, str]]:
+def public_values(project: Project) -> Iterator[tuple[Place, str]]:
     for name in _PUBLIC_REGISTRIES:
         if registry := getattr(project, name):
             places = project.places[name]

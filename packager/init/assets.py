@@ -4,15 +4,21 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+from typing import cast
 
 from anyascii import anyascii
 
 from packager.catalog.sources import Source, sources
 from packager.core.listing import Listed
-from packager.core.patterns import literal, matches
+from packager.core.patterns import folded, literal, matches
+from packager.core.selectors import leads_to
 from packager.init.clutter import Proposal, amount
 from packager.init.tables import TableOutline, source_called, strong_shapes
+from packager.stage.named_files import FileFinder
+from packager.stage.unreached import reference
+from packager.tables import Outline
 
 _SOURCE_DATA = re.compile(r"(?i)\.(png|jpe?g|tiff?|dcm|dicom|nii)(\.gz)?$")
 
@@ -25,6 +31,8 @@ class RowProposal:
     test: str
     value: object
     comment: str
+    records: Sequence[str] = ()
+    file_columns: Sequence[str] = ()
 
 
 @dataclass
@@ -39,7 +47,7 @@ class AssetProposal:
     @property
     def ids(self) -> set[str]:
         origins = {rule.table: rule.value if isinstance(rule.value, list) else [] for rule in self.rows}
-        return {value for table in self.tables for key in origins.get(table.path, [""]) for value in table.ids[key]}
+        return {value for table in self.tables for key in origins.get(table.label, [""]) for value in table.ids[key]}
 
     @property
     def identifiers(self) -> list[str]:
@@ -56,32 +64,57 @@ def propose_assets(
     """The assets, and the files that they do not withhold."""
     assets = {source.id: AssetProposal(source, source.id) for source in sources().values() if source.restricted}
     assets |= {value: AssetProposal(None, slug(value) or "partner") for value in restricted_values}
-    outlined = {table.path: table for table in tables}
+    outlined: defaultdict[str, list[TableOutline]] = defaultdict(list)
+    for table in tables:
+        outlined[table.path].append(table)
     rest = list(files)
 
     def withhold(source: str, pattern: str, why: str) -> None:
         nonlocal rest
         if taken := {entry for entry in rest if matches(pattern, entry.path)}:
             assets[source].paths.append(Proposal(pattern, f"{amount(taken)}: {why}"))
-            assets[source].tables += [outlined.pop(entry.path) for entry in sorted(taken) if entry.path in outlined]
+            assets[source].tables += [table for entry in sorted(taken) for table in outlined.pop(entry.path, ())]
             rest = [entry for entry in rest if entry not in taken]
 
     for source, pattern, why in _path_clues(files):
         withhold(source, pattern, why)
-    for table in list(outlined.values()):
+    for table in [table for table in tables if table.path in outlined]:
         for source, rule, rows in _row_clues(table, restricted_values):
             if rows == table.rows:
                 withhold(source, _anchored(table.path), f"all {table.rows:,} rows come from it")
             elif table.path in outlined:
-                assets[source].rows.append(rule)
+                assets[source].rows.append(replace(rule, file_columns=_file_columns(table, rule, files)))
+                assets[source].rows += _linked(table, outlined[table.path])
                 assets[source].tables.append(table)
     ruled = {table.path for asset in assets.values() for table in asset.tables}
     for key, asset in assets.items():
         ids = asset.ids
-        for table in [table for table in outlined.values() if table.path not in ruled]:
+        for table in [table for table in tables if table.path in outlined and table.path not in ruled]:
             if shared := len(ids & table.ids[""]):
                 withhold(key, _anchored(table.path), f"it holds {shared:,} of the ids, and no column names the source")
     return [asset for asset in assets.values() if asset.paths or asset.rows], rest
+
+
+def _file_columns(table: TableOutline, rule: RowProposal, files: Sequence[Listed]) -> list[str]:
+    """Those in which the rule's rows name files that the folder holds."""
+    found = []
+    for column, names in table.file_names.items() if isinstance(rule.value, list) else ():
+        cells = [cell for value in cast("list[str]", rule.value) for cell in names[value]]
+        finder = FileFinder(folded(table.path), (folded(entry.path) for entry in files), cells, ())
+        found += [column] if any(finder.find(name).named for cell in cells for name in finder.names_in(cell)) else []
+    return found
+
+
+def _linked(table: TableOutline, others: Sequence[TableOutline]) -> Iterator[RowProposal]:
+    """For the rows of the same document that refer to the filtered ones, as annotations do to images."""
+    for other in others:
+        is_apart = not any(leads_to(outer, inner) for outer, inner in permutations((*table.records, *other.records), 2))
+        if other is not table and is_apart and not other.origins:
+            link = reference(Outline(other.rows, other.columns), table.records, table.columns)
+            if link and link[2] in table.columns:
+                followed = {"files": [file := _anchored(table.path)], "records": table.records, "column": link[2]}
+                comment = "withholds the rows that refer to withheld ones"
+                yield RowProposal(other.label, file, link[0], "in_withheld", followed, comment, other.records)
 
 
 def open_sources(files: Sequence[Listed], tables: Sequence[TableOutline]) -> list[Source]:
@@ -143,4 +176,4 @@ def _row_clues(table: TableOutline, restricted_values: Collection[str]) -> Itera
         comment = f"withholds {rows + blanks:,} of {table.rows:,} rows" + (
             f", {blanks:,} for a blank" if blanks else ""
         )
-        yield name, RowProposal(table.path, _anchored(table.path), column, test, tested, comment), rows
+        yield name, RowProposal(table.label, _anchored(table.path), column, test, tested, comment, table.records), rows

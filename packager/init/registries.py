@@ -26,7 +26,7 @@ from packager.init.git import is_tracked
 from packager.init.identity import Evidence, evidence_in
 from packager.init.people import Clue
 from packager.init.questions import Ask, answered, restricted_among
-from packager.init.tables import TableOutline, outline_table, source_called
+from packager.init.tables import TableOutline, outline_tables, source_called
 from packager.plan.litter import is_litter
 from packager.registry.identity import Identity
 from packager.registry.load import REGISTRIES
@@ -77,8 +77,8 @@ def _propose(root: Path, ask: Ask | None, options: Options) -> Proposals:
     exclude, rest = exclusions(files)
     candidates = [entry for entry in rest if table_format(entry.path)]
     with options.workers(Limits()) as workers:
-        outlined = workers.map(outline_table, candidates, label="Reading tables", size=lambda entry: entry.size)
-        tables = [table for table in outlined if table]
+        outlined = workers.map(outline_tables, candidates, label="Reading tables", size=lambda entry: entry.size)
+        tables = [table for tables in outlined for table in tables]
         evidence = evidence_in(root, files, rest, workers)
     why = "it names the authors or may be their logo, and cannot be rewritten"
     exclude += [Proposal(literal(f"/{path}"), why) for path in evidence.documents]

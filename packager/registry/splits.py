@@ -8,6 +8,7 @@ from msgspec import Meta
 from packager.core.records import Line, Record, Slug, about
 from packager.findings import Finding
 from packager.registry.places import Key, Places
+from packager.registry.where import Records, table_faults
 
 
 class Split(Record, frozen=True):
@@ -28,6 +29,7 @@ class Split(Record, frozen=True):
     id_column: Annotated[str, about("Replaces the registry's `id_column` for this split.")] = ""
     group_column: Annotated[str, about("Replaces the registry's `group_column` for this split.")] = ""
     source_column: Annotated[str, about("Replaces the registry's `source_column` for this split.")] = ""
+    records: Records = ()
     unseen_labels: Annotated[
         tuple[Line, ...], about("Zero-shot classes of a held-out split, which no training row may carry.")
     ] = ()
@@ -69,6 +71,7 @@ def splits_faults(splits: Splits, places: Places) -> Iterator[Finding]:
     for index, split in enumerate(splits.splits):
         key = ("splits", index)
         yield from repeated(split.sources, places, (*key, "sources"))
+        yield from table_faults((), split.records, places, key)
         for name, lacking, why in (
             ("source_column", len(split.sources) > 1 and not splits.source_of(split), "has several sources"),
             ("id_column", compared and not splits.id_of(split), "is compared with the splits of other roles"),

@@ -26,7 +26,7 @@ PATTERN_SECONDS = 2.0
 _SECONDS_A_VALUE = 2e-4
 _SECONDS_A_CHARACTER = 2e-6
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_PLAIN = re.compile(r"""(?!b['"]|array\(|np\.|frozenset\(|tensor\(|[0-9]+\.0+$)[0-9A-Za-z_][ -+\--~]*""")
+_PLAIN = re.compile(r"""(?!b['"]|array\(|np\.|frozenset\(|tensor\(|[0-9.]+\.(?:0+|[0-9]{3})$)[0-9A-Za-z_][ -+\--~]*""")
 _HASHABLE = ({str, type(None)}, {int, type(None)}, {bool, type(None)})
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +21,9 @@ from packager.stage.saved_datasets import mend_saved_datasets
 from packager.stage.scan import Filtering, FilterResult, SharedScan
 from packager.stage.sources import SourceChanged, Stamp, read_still, source_finding, stamp
 from packager.stage.tally import Tally
+from packager.stage.unreached import unreached_findings
 from packager.tables import TableError
+from packager.waivers import waived
 
 _BATCH_FILES = 500
 _BATCH_BYTES = 8 << 20
@@ -45,7 +47,13 @@ class Staged:
 def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
     """The findings and counts that staging would give, with nothing written."""
     rules = CompiledRules(project)
-    return _counted(rules, plan, Filtering(rules).results(_ruled(plan), workers))
+    outcomes = Filtering(rules).results(_ruled(plan), workers)
+    counted = _counted(rules, plan, outcomes)
+    # A build leaves these to the gate, since they can be waived.
+    sound = () if has_errors(counted.findings) else (outcome for outcome in outcomes if outcome.entry.ships)
+    unreached = (item for outcome in sound for item in unreached_findings(project, outcome))
+    told = waived(unreached, [(project.policy.waivers, project.places["policy"])], idle=("",))
+    return replace(counted, findings=(*counted.findings, *told))
 
 
 def stage_payload(

@@ -17,6 +17,11 @@ from packager.tables.registry import CSV, JSON
 from packager.tables.streams import Lines, Source, decoded
 from packager.tables.values import other_spellings, texts_of, value_key
 
+_SEVERAL = re.compile(r"[,;|\s]")
+_DIGIT = re.compile(r"[0-9]")
+# Quoted as a whole, or a number whose groups could not stand alone, or a date with its time.
+_ONE_VALUE = re.compile(r'"[^"]*"|[1-9][0-9]{0,2}(?:[, ][0-9]{3})*[, ]0[0-9]{2}(?:[, ][0-9]{3})*|[0-9-]{10} [0-9:.+]+')
+
 
 def locate(project: Project, name: str) -> Path | None:
     """Relative to the source, or else to the project."""
@@ -55,8 +60,17 @@ def _values(file: Path, column: str, encoding: str | None, limits: Limits) -> It
             return _json_list(source)
     if named or _has_header(source, column):
         return _column(source, column)
-    # A `#` may open a comment, or be part of the value.
-    return (text for line in _lines(source) for text in {line, re.split(r"\s#", line)[0]})
+    return (text for line in _lines(source) for text in _values_in(line))
+
+
+def _values_in(line: str) -> set[str]:
+    """A `#` may open a comment and a comma may part values, or either may be part of the value. All readings count."""
+    bare = re.split(r"\s#", line)[0].strip()
+    if bare.startswith("#") or not _SEVERAL.search(bare) or _ONE_VALUE.fullmatch(bare):
+        return {line, bare}
+    parts = [part.strip() for part in re.split(r"[,;|\t]", bare.strip("[](){}"))]
+    words = (word for part in parts if all(map(_DIGIT.search, part.split())) for word in part.split())
+    return {line, bare, *parts, *words}
 
 
 def _has_header(source: Source, column: str) -> bool:
@@ -87,7 +101,7 @@ def _column(source: Source, column: str) -> Iterator[str]:
         names = [name for name in table.column_paths() if not name.startswith(("Unnamed: ", "__index_level_"))]
         if len(table.columns) == 1 and table.dialect.delimiter:
             # The first line may be a header or a value. A header that is taken for a value does no harm.
-            yield from _lines(source)
+            yield from (text for line in _lines(source) for text in _values_in(line))
             return
         headed = not table.dialect.delimiter or table.columns[:1] == ("Unnamed: 0",)
         wanted = names[0] if len(names) == 1 and headed else column

@@ -76,12 +76,14 @@ class Survey:
         found: dict[Way, _Place] = {}
         merged: dict[Way, Way] = {}
         for way in sorted(places, key=len):
-            # Below rows that are keyed by id, one id stands for all.
-            above = next((way[:end] for end in range(len(way) - 1, -1, -1) if way[:end] in merged), None)
-            general = way if above is None else (*merged[above], None, *way[len(above) + 1 :])
             place = places[way]
-            if place.is_array or (place.is_keyed and (place.objects > 1 or (way not in holders and above is None))):
+            # Below rows that are keyed by id, one id stands for all. An array beside such rows is none of them.
+            nearest = len(way) - 1 - (place.is_array and way[-1:] != (None,))
+            above = next((way[:end] for end in range(nearest, -1, -1) if way[:end] in merged), None)
+            general = way if above is None else (*merged[above], None, *way[len(above) + 1 :])
+            if _has_several(place):
                 merged[way] = general
+            if way in merged or (place.is_keyed and way not in holders and above is None):
                 found.setdefault(general, _Place()).add(place)
         return {written(way): Outline(place.objects, tuple(place.columns)) for way, place in found.items()}
 

@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?
 _WHOLE_FLOAT = re.compile(r"([0-9]+)\.0+")
 _NUMBERS = re.compile(r"[-+0-9.eE\s\[\]]+")
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+")
+_IN_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([,' \u2019])[0-9]{3}(?:\1[0-9]{3})*(?:\.[0-9]+)?")
+_DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
 _QUOTED = re.compile(r"""[=b]?"(.*)"|b?'(.*?)'?""", re.DOTALL)
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[t ]([0-9:.]+)(z|\+00:?00)?")
 _ITEM = re.compile(r"""b?"([^"]*)"|b?'([^']*)'|([^\s,'"][^,]*)""")
@@ -63,6 +65,8 @@ def value_key(text: str) -> str:
     key = fold(text)
     if key[:1] not in "0123456789+-." or key.isdigit():
         return _TRUTH.get(key, key)
+    if grouped := _IN_THOUSANDS.fullmatch(key):
+        key = key.replace(grouped[1], "")
     if len(key) < 100 and _NUMBER.fullmatch(key):
         return f"{_EXACT.plus(Decimal(key)).normalize(_EXACT):f}"
     if moment := _MOMENT.fullmatch(key):
@@ -86,6 +90,8 @@ def other_spellings(text: str, delimiter: str) -> list[str]:
             found.append(text.encode("cp1252").decode())
     if delimiter not in ("", ",") and _DECIMAL_COMMA.fullmatch(text):
         found.append(text.replace(",", "."))
+    if _DOTTED_THOUSANDS.fullmatch(text) and (delimiter == ";" or text.count(".") > 1):
+        found.append(text.replace(".", ""))
     return found
 
 

@@ -62,6 +62,30 @@ def test_training_and_held_out_rows_must_be_seen_to_be_apart(bench, row, rule):
     assert (fault.path, fault.location) == ("private/train.jsonl", "row 5")
 
 
+@pytest.mark.parametrize(
+    ("trained", "tested", "severities"),
+    [
+        ("p10000032", 10000032, [Severity.ERROR]),
+        ("10000032", "Patient_010000032", [Severity.ERROR]),
+        ("p32", "32", [Severity.WARNING]),
+        ("p10000032", "s10000032", []),
+    ],
+)
+def test_a_prefix_does_not_hide_an_overlap(bench, trained, tested, severities):
+    bench.write("private/train.jsonl", jsonl([*TRAINING, {"id": "t-9", "beach": trained}]))
+    bench.write("private/test.jsonl", jsonl([*TARGETS, {"id": "q-99", "beach": tested}]))
+    assert [item.severity for item in bench.faults() if item.rule == "split.shared_group"] == severities
+
+
+def test_splits_may_lie_in_one_document(bench):
+    bench.write("private/all.json", json.dumps({"train": [*TRAINING, TARGETS[0]], "test": TARGETS}))
+    splits = [split(name, role, files="private/all.json") for name, role in (("train", "train"), ("test", "held-out"))]
+    bench.edit("splits", splits=splits)
+    assert {item.remedy for item in bench.faults()} == {"A split can say under `records` where its rows lie."}
+    bench.edit("splits", splits=[entry | {"records": [f"$.{entry['id']}"]} for entry in splits])
+    assert rules(bench.faults()) == ["split.shared_group", "split.shared_id"]
+
+
 @pytest.mark.parametrize(("role", "severities"), [("held-out", set()), ("validation", {Severity.WARNING})])
 def test_other_overlaps_are_no_errors(bench, role, severities):
     bench.edit("splits", splits=[split("test", "held-out"), split("again", role, files="private/test.jsonl")])

@@ -1,4 +1,4 @@
-"""The four examples build cleanly, their scripts pass, and a leak planted in each is caught."""
+"""The examples build cleanly, their scripts pass, and a leak planted in each is caught."""
 
 import csv
 import json
@@ -95,7 +95,7 @@ def test_the_cards_commands_pass_and_change_nothing(built, name):
     example = built(name)
     before = digests(example.bundle)
     commands = [shlex.split(line) for line in re.findall(r"(?m)^python3 scripts/(.*)$", example.card)]
-    assert len(commands) == 5
+    assert len(commands) == (2 if name == "r2gen" else 5)
     for command in commands:
         code, output = run_script(example.bundle, *command)
         assert code == 0, output
@@ -135,6 +135,14 @@ def plant_picture(source, target):
         picture.resize((200, 200)).save(target.with_suffix(".jpg"), quality=85)
 
 
+def plant_view(source, target):
+    study = next(
+        row for row in json.loads((source / "data/annotation.json").read_bytes())["val"] if row["source"] == "clinic"
+    )
+    with Image.open(source / "data/images" / study["image_path"][1]) as picture:
+        picture.resize((200, 200)).save(target.with_suffix(".jpg"), quality=85)
+
+
 def plant_cell(path, column):
     return lambda source, target: target.with_suffix(".md").write_text(
         f"A hard case: {first_row(source / path)[column]}\n"
@@ -148,6 +156,7 @@ def plant_cell(path, column):
         ("cxr-lt", "docs", plant_cell("labels/train.csv", "subject_id")),
         ("rexrank", "leaderboard", plant_cell("private/rexgradient/full_references.jsonl", "report")),
         ("lunguage", "docs", plant_cell("private/reports.jsonl", "report")),
+        ("r2gen", "results", plant_view),
     ],
     ids=GENERATORS,
 )

@@ -168,3 +168,8 @@ coverage.value_list:
   cause: The file that `in_file` or `in_withheld` names is not on this machine, so the bundle's rows were not checked against it.
   example: "`packager check` on a laptop that holds no restricted data."
   fix: Run the check where the list is, or pass `--without-data`.
+restricted.typed_path:
+  severity: error
+  cause: A sentence in a registry, which the generated files repeat, names a withheld file or folder. Under `access` it is a warning.
+  example: "`purpose: Training on private/clinic/train.csv.`"
+  fix: Reword the sentence without the path.
