@@ -3,11 +3,16 @@
 import io
 import tarfile
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
 from typing import IO, Any
 
 from packager.core.archives import open_tar, tar_members
 from packager.core.hashing import blocks_of
 from packager.formats.binary import trailing
+from packager.formats.neighbours import Beside
 from packager.formats.pieces import BLOCK_BYTES, Kind, Role, Text
 from packager.formats.source import MEMORY_BYTES, Nested, Output, Source, Unreadable, unread
 from packager.formats.text import field, shown, utf8
@@ -23,8 +28,24 @@ def name_text(name: str | bytes, member: str, location: str = "name") -> Text:
     return Text(utf8(name), Kind.NAME, location, path=member)
 
 
+def _members_at(source: Source, spans: Callable[[], dict[str, tuple[int, int]]]) -> Beside:
+    """`spans` gives each member's offset and size. Few archives are ever asked for them."""
+    listed = cache(spans)
+    return lambda name: source.exactly(*listed()[name]) if name in listed() else None
+
+
+def _tar_spans(source: Source) -> dict[str, tuple[int, int]]:
+    spans = {}
+    with suppress(tarfile.TarError), open_tar(source.window()) as archive:  # its own reading reports the damage
+        for entry in islice(tar_members(archive), source.options.limits.members):
+            if entry.isreg():
+                spans[member_name(entry.name)] = (entry.offset_data, entry.size)
+    return spans
+
+
 def read_tar(source: Source) -> Output:
     seen: set[tuple[str, str]] = set()
+    members = _members_at(source, partial(_tar_spans, source))
     with open_tar(source.window()) as archive:
         for entry in tar_members(archive):
             name = member_name(entry.name)
@@ -37,14 +58,16 @@ def read_tar(source: Source) -> Output:
                     seen.add((key, value))
                     role = Role.AUTHOR if key == "owner" else Role.NONE
                     yield from field(source, shown(key), value, f"{shown(key)} of {name}", role)
-            yield from _tar_content(source, archive, entry, name)
+            yield from _tar_content(source, archive, entry, name, members)
         end = archive.offset
     if source.at(end, tarfile.BLOCKSIZE).strip(b"\0"):
         raise ValueError(f"the header at byte {end} is not valid")
     yield from trailing(source, end)
 
 
-def _tar_content(source: Source, archive: tarfile.TarFile, entry: tarfile.TarInfo, name: str) -> Output:
+def _tar_content(
+    source: Source, archive: tarfile.TarFile, entry: tarfile.TarInfo, name: str, members: Beside
+) -> Output:
     end = entry.offset_data
     if entry.issparse() and (stream := archive.extractfile(entry)):
         source.budget.foresee(entry.size)
@@ -52,7 +75,7 @@ def _tar_content(source: Source, archive: tarfile.TarFile, entry: tarfile.TarInf
         end = archive.offset
     elif entry.isreg():
         end += entry.size
-        yield Nested(source.window(entry.offset_data, end), name)
+        yield Nested(source.window(entry.offset_data, end), name, members=members)
     else:
         source.budget.spend(members=1)
     source.cover(entry.offset, end)
@@ -111,6 +134,10 @@ def read_7z(source: Source) -> Output:
             yield unread(error, "This 7z file")
         content = source.holding(stream)
         ends = [start for _, start in extraction.members[1:]] + [content.size]
-        for (name, start), stop in zip(extraction.members, ends, strict=False):
-            yield Nested(content.window(start, stop), member_name(name))
+        spans = [
+            (member_name(name), (at, stop - at)) for (name, at), stop in zip(extraction.members, ends, strict=False)
+        ]
+        members = _members_at(content, lambda: dict(spans))
+        for name, (start, size) in spans:
+            yield Nested(content.window(start, start + size), name, members=members)
     yield from trailing(source, end)

@@ -37,8 +37,8 @@ class Array:
     transposed: bool = False
     is_doubtful: bool = False
     """It may well be weights or measurements, so a picture's shape alone does not make it one."""
-    origin: tuple[int, ...] = ()
-    """Where it starts, if it is a part of a larger array."""
+    locate: Callable[[list[int]], str] | None = None
+    """Gives the place of an index, where that is not the name and the index."""
 
     def part(self, index: Index) -> Any:
         return np.asarray(self.take(index or ((slice(0, self.shape[0]),) if self.shape else ())))
@@ -62,12 +62,16 @@ class Array:
         return self.item([int(part) for part in (index[::-1] if self.transposed else index)])
 
     def item(self, index: list[int]) -> str:
-        index = [at + first for at, first in zip(index, self.origin, strict=False)] or index
-        return f"{self.name or 'array'}{index or ''}"
+        return self.locate(index) if self.locate else f"{self.name or 'array'}{index or ''}"
 
 
 def in_memory(name: str, values: Any) -> Array:
     return Array(name, values.dtype, values.shape, values.__getitem__)
+
+
+def column_of(name: str, values: Any, place: Callable[[int], str]) -> Array:
+    """`place` is given the index along the first axis."""
+    return Array(name, values.dtype, values.shape, values.__getitem__, locate=lambda at: place(at[0] if at else 0))
 
 
 def read_array(source: Source, array: Array) -> Output:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from packager.formats.arrays import in_memory, likely_ids, read_array, read_objects
+from packager.formats.arrays import column_of, in_memory, likely_ids, read_array, read_objects
 from packager.formats.binary import trailing
 from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Unread
@@ -79,7 +79,7 @@ def _flat_pixel_lists(source: Source, leaf: _Leaf, lengths: Any) -> Output:
         rows = np.flatnonzero(lengths == length)
         cells = leaf.values if len(rows) == len(lengths) else leaf.values.take(rows)
         values = cells.flatten().to_numpy(zero_copy_only=False).reshape(-1, length)
-        yield from flattened(source, in_memory("", values), lambda at, rows=rows: leaf.place(int(rows[at])))  # type: ignore[misc]
+        yield from flattened(source, column_of("", values, lambda at, rows=rows: leaf.place(int(rows[at]))))  # type: ignore[misc]
 
 
 def _pixel_lists(source: Source, leaf: _Leaf) -> Output:

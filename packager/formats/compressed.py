@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from packager.core.hashing import blocks_of
 from packager.formats.binary import trailing
 from packager.formats.pieces import BLOCK_BYTES, Kind, Text
 from packager.formats.registry import READERS
@@ -129,3 +130,11 @@ def read_zstd(source: Source) -> Output:
     import zstandard
 
     return _read_streams(source, zstandard.ZstdDecompressor(max_window_size=1 << 31).decompressobj, [])
+
+
+def read_lz4(source: Source) -> Output:
+    """Its library does not say where a stream ends, so the stored bytes are searched too."""
+    import pyarrow as pa
+
+    with pa.CompressedInputStream(pa.PythonFile(source.window(), "r"), "lz4") as stream:
+        yield Nested(blocks_of(stream, BLOCK_BYTES), hint=source.name.removesuffix(".lz4"))

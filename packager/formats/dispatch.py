@@ -9,9 +9,11 @@ from typing import IO, TYPE_CHECKING, BinaryIO
 
 from packager.core.expansion import Exhausted
 from packager.core.hashing import digest
+from packager.formats.binary import is_sorted_table
 from packager.formats.blocks import stored_bytes
 from packager.formats.declared import with_declared_cells
 from packager.formats.labelled import labelled_cells, parsed_as
+from packager.formats.neighbours import chunk_of, in_archive, is_furniture, on_disk
 from packager.formats.pieces import Cells, File, Picture, Piece, ReadOptions, Text, Unread
 from packager.formats.registry import READERS, reader_function, sniff
 from packager.formats.source import (
@@ -43,12 +45,17 @@ class _Frame:
 
 def read(stream: BinaryIO, path: str, options: ReadOptions) -> Iterator[Piece]:
     """Everything in a seekable stream, the best-located pieces first. Bad content gives `Unread`, never an error."""
-    return _read(open_source(stream, path, options), _Frame(path))
+    source = open_source(stream, path, options)
+    source.beside = partial(on_disk, stream)
+    return _read(source, _Frame(path))
 
 
 def _read(source: Source, frame: _Frame, reader: Read | None = None) -> Iterator[Piece]:
     source.reader = sniff(source.head, source.name)
+    frame.boilerplate |= is_furniture(source.name, source.head)
     try:
+        if not (reader or frame.inner):
+            _look_around(source)
         own = reader or reader_function(source.reader)
         yield from _decode(source, frame, own if frame.inner else partial(with_declared_cells, own))
     except Exhausted as error:
@@ -56,12 +63,24 @@ def _read(source: Source, frame: _Frame, reader: Read | None = None) -> Iterator
             raise
         yield Unread("coverage.limit", str(error), path=frame.path)
     except Exception as error:
-        yield _placed(unread(error, f"This {READERS[source.reader].title} file"), frame)
+        yield _placed(unread(error, _called(source)), frame)
     for text in stored_bytes(source):
         yield _placed(text, frame)
     # A part that only its container can read is no file in its own right: unrelated files share such parts.
     is_generic = frame.boilerplate or (reader is not None and not frame.stands_alone)
     yield File(source.reader, source.size, _digest(source), is_generic, frame.path, frame.inner, frame.within)
+
+
+def _look_around(source: Source) -> None:
+    """Some files cannot be told by their start."""
+    if chunk := chunk_of(source.name, source.beside):
+        source.chunk, source.reader = chunk, "n5" if chunk.described_by == "attributes.json" else "zarr"
+    elif source.reader in ("bytes", "text") and is_sorted_table(source):
+        source.reader = "leveldb"
+
+
+def _called(source: Source) -> str:
+    return "This content" if source.reader == "bytes" else f"This {READERS[source.reader].title} file"
 
 
 def _decode(source: Source, frame: _Frame, reader: Read) -> Iterator[Piece]:
@@ -96,9 +115,11 @@ def _enter(nested: Nested, holder: Source, outer: _Frame) -> Iterator[Piece]:
         stream, fault = _spool(content, holder)
     with stream:
         if fault:
-            what = "This member" if nested.member else f"This {READERS[holder.reader].title} file"
+            what = "This member" if nested.member else _called(holder)
             yield _placed(unread(fault, what), frame)
         source = holder.holding(stream, nested.member or nested.hint)
+        if nested.members:
+            source.beside = partial(in_archive, nested.members, nested.member)
         too_deep = frame.depth > holder.options.limits.archive_depth
         for piece in _read(source, frame, _too_deep if too_deep else nested.read):
             # Content that was cut short is damaged in turn, which is no news.

@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 
@@ -124,6 +125,13 @@ def _decode(chunks: Iterator[bytes], is_hex: bool) -> Iterator[bytes]:
         held = held[whole:]
     if len(held) > 1:
         yield binascii.a2b_base64(held + b"==")
+
+
+def base64_at(source: Source, start: int) -> tuple[Iterator[bytes], int]:
+    """The bytes that the digits from here on stand for, and where the digits end."""
+    measured = _Run(source, start)
+    deque(measured.digits(), maxlen=0)
+    return _decode(_Run(source, start).digits(), is_hex=False), measured.end
 
 
 class EncodedRuns:

@@ -1,19 +1,20 @@
 """Raster pictures: their metadata, their pixels, and whatever follows their end."""
 
+import logging
 import re
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from packager.formats.binary import trailing
 from packager.formats.compressed import inflate
 from packager.formats.pieces import Kind, Picture, Text
-from packager.formats.source import Output, Source, past_limit
+from packager.formats.source import Output, Source, not_read, past_limit
 from packager.formats.tags import exif_fields, named_field, read_exif, read_iptc, read_xmp
-from packager.formats.text import field, shown
+from packager.formats.text import field, shown, utf8
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -43,6 +44,10 @@ def _open(source: Source) -> "Image":
         return Image.open(source.window(), formats=_PILLOW_FORMATS)
     except Image.DecompressionBombError:
         raise past_limit("pixels", f"A picture has more than {most:,} pixels") from None
+    except OSError as error:
+        if str(error).startswith("Unsupported"):
+            raise not_read(f"A picture of this kind ({error})", "Save it as PNG.") from None
+        raise
 
 
 def _load(source: Source) -> "Image":
@@ -177,7 +182,15 @@ def read_jpeg(source: Source) -> Output:
 
 def read_picture(source: Source) -> Output:
     """TIFF, WebP, GIF and the others that Pillow takes apart."""
-    image = _open(source)
+    from PIL import UnidentifiedImageError
+
+    try:
+        image = _open(source)
+    except UnidentifiedImageError:
+        if source.reader != "tiff":
+            raise
+        yield from _tiff_arrays(source)
+        return
     yield from _frames(source, image)
     if source.reader == "webp":
         end = 8 + int.from_bytes(source.head[4:8], "little")
@@ -187,6 +200,38 @@ def read_picture(source: Source) -> Output:
         yield from trailing(source, max(end for _, end in gif_blocks(source)))
     elif source.reader != "tiff":
         image.load()  # nothing short of decoding shows that these are whole
+
+
+def _tiff_arrays(source: Source) -> Output:
+    """Instruments write kinds of TIFF that Pillow has no mode for: doubles, half floats, many bands."""
+    import tifffile
+
+    logging.getLogger("tifffile").disabled = True
+    with tifffile.TiffFile(source.window()) as file:
+        if not file.pages:
+            raise ValueError("it holds no picture")
+        source.budget.foresee(members=len(file.pages) - 1)
+        for number, stored in enumerate(file.pages, 1):
+            page = stored.aspage()
+            for tag in page.tags:
+                if tag.name == "XMP":
+                    yield from read_xmp(source, utf8(tag.value))
+                elif isinstance(tag.value, str):
+                    yield from named_field(source, tag.name, tag.value, f"page {number}, tag")
+            check_pixels(source, page.imagewidth, page.imagelength)
+            source.require(max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=False)), default=0))
+            yield Picture(partial(_tiff_page, page), f"page {number}")
+
+
+def _tiff_page(page: Any) -> "Image":
+    from packager.formats.pixels import to_image
+
+    try:
+        pixels = page.asarray(squeeze=False, maxworkers=1)
+    except (KeyError, ValueError, ImportError, NotImplementedError):
+        raise not_read("A TIFF picture of this type and compression", "Save it with deflate.") from None
+    # Its axes are bands, depth, height, width and bands again.
+    return to_image(pixels.mean(axis=(0, 1, 4), dtype="f4"))
 
 
 def _frames(source: Source, image: "Image") -> Output:

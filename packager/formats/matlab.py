@@ -1,64 +1,135 @@
-"""MAT files of versions 5 to 7. Version 7.3 is HDF5."""
+"""MAT files of versions 4 to 7. Version 7.3 is HDF5."""
 
 import io
 import struct
 import warnings
 import zlib
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.io
 
-from packager.formats.arrays import in_memory, read_array
-from packager.formats.binary import read_stored
+from packager.formats.arrays import column_of, in_memory, laid_out, read_array
+from packager.formats.cells import cells_in_rows
 from packager.formats.compressed import Expansion
-from packager.formats.pieces import Kind
+from packager.formats.pieces import Cells, Kind
 from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
-from packager.formats.text import decoded, field
+from packager.formats.text import decoded, field, shown
 
 warnings.filterwarnings("ignore", category=scipy.io.matlab.MatReadWarning)
 
 _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15
+_LOADED_BYTES = WHOLE_BYTES // 2
+_NUMBER_CLASSES = range(6, 16)
+_NUMBER_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
+_OBJECTS = "__function_workspace__"
+
+
+def read_mat4(source: Source) -> Output:
+    for name, value in scipy.io.loadmat(io.BytesIO(source.exactly(0, source.size))).items():
+        yield from _value(source, name, name, value)
 
 
 def read_mat(source: Source) -> Output:
     header = source.exactly(0, _HEADER_BYTES)
     yield from field(source, "header", header[:116])
-    tag = struct.Struct("<II" if header.endswith(b"IM") else ">II")
+    yield from _variables(header, _HEADER_BYTES, source)
 
-    def read_variable(variable: Source) -> Output:
-        """One variable at a time is loaded. A larger one is searched as bytes alone."""
-        yield from read_stored(variable)
-        if variable.size <= WHOLE_BYTES // 2:
-            for name, value in scipy.io.loadmat(io.BytesIO(header + variable.at(0, variable.size))).items():
-                if isinstance(value, np.ndarray):
-                    yield from _value(variable, name, value)
 
-    position = _HEADER_BYTES
+def _variables(header: bytes, position: int, source: Source) -> Output:
+    order, read = "<" if header.endswith(b"IM") else ">", partial(_variable, header)
     while position < source.size:
-        kind, length = tag.unpack(source.exactly(position, 8))
+        kind, length = struct.unpack(f"{order}II", source.exactly(position, 8))
         end = position + 8 + length
         if kind == _COMPRESSED:
-            yield Nested(Expansion(source, position + 8, zlib.decompressobj()), read=read_variable)
+            yield Nested(Expansion(source, position + 8, zlib.decompressobj()), read=read)
         elif kind == _MATRIX:
             source.require(end)
-            yield Nested(source.window(position, end), read=read_variable)
+            yield Nested(source.window(position, end), read=read)
         else:
             raise ValueError(f"the variable at byte {position} is not valid")
         source.cover(position, end)
         position = end
 
 
-def _value(source: Source, name: str, value: Any) -> Output:
+def _variable(header: bytes, source: Source) -> Output:
+    """One variable at a time is loaded."""
+    source.reader = "bytes"
+    if source.size > _LOADED_BYTES:
+        yield from _large_matrix(source, "<" if header.endswith(b"IM") else ">")
+        return
+    for name, value in scipy.io.loadmat(io.BytesIO(header + source.at(0, source.size))).items():
+        if name == _OBJECTS:
+            # Tables, strings and other objects keep their values here: more variables, after a header of 8 bytes.
+            yield Nested(value.tobytes(), location="objects", read=partial(_objects, header))
+        else:
+            yield from _value(source, name, name, value)
+
+
+def _objects(header: bytes, source: Source) -> Output:
+    source.reader = "bytes"
+    for item in _variables(header, 8, source):
+        if isinstance(item, Nested):
+            item.read = partial(_object_values, header)
+        yield item
+
+
+def _object_values(header: bytes, source: Source) -> Output:
+    source.reader = "bytes"
+    # Such a variable has no name, which scipy takes for the mark of the objects' bytes, and so leaves its types alone.
+    for value in scipy.io.loadmat(io.BytesIO(header + source.exactly(0, source.size))).values():
+        yield from _value(source, "object", "object", value)
+
+
+def _large_matrix(source: Source, order: str) -> Output:
+    """Numbers are read where they lie. Anything else would have to be loaded."""
+    parts, position = [], 8
+    for _ in ("flags", "shape", "name"):
+        kind, length = struct.unpack(f"{order}II", source.exactly(position, 8))
+        is_short = kind > 0xFFFF
+        parts.append(source.exactly(position + 4, kind >> 16) if is_short else source.exactly(position + 8, length))
+        position += 8 if is_short else 8 + -(-length // 8) * 8
+    flags, shape, name = parts
+    if struct.unpack_from(f"{order}I", flags)[0] & 0xFF not in _NUMBER_CLASSES:
+        raise MemoryError
+    dtype = np.dtype(order + _NUMBER_TYPES[struct.unpack(f"{order}I", source.exactly(position, 4))[0]])
+    sides = tuple(np.frombuffer(shape, f"{order}i4").tolist())
+    yield from read_array(source, laid_out(source, shown(name), dtype, sides, position + 8, is_fortran=True))
+
+
+def _is_single(item: Any) -> bool:
+    return isinstance(item, np.ndarray) and item.size == 1 and item.dtype.kind in "Uuif"
+
+
+def _value(source: Source, name: str, place: str, value: Any) -> Output:
+    if not isinstance(value, np.ndarray):
+        return
     if value.dtype.names:
         for key in value.dtype.names:
-            yield from _value(source, f"{name}.{key}", value[key])
+            yield from _value(source, f"{name}.{key}", f"{place}.{key}", value[key])
+    elif value.dtype.hasobject and value.size == 1:
+        yield from _value(source, name, place, value.item())
     elif value.dtype.hasobject:
-        for index, item in enumerate(value.flat, 1):
-            if isinstance(item, np.ndarray):
-                yield from _value(source, f"{name}{{{index}}}" if value.size > 1 else name, item)
-    elif value.dtype.kind == "U" and value.size == 1:
-        yield from decoded(source, value.item(), Kind.ROWS if "{" in name else Kind.PROSE, name)
+        yield from _cells(source, name, place, np.asarray(value))
     else:
-        yield from read_array(source, in_memory(name, np.asarray(value)))
+        array = in_memory(name, np.asarray(value))
+        array.locate = lambda index: f"{place}{index if index and value.size > 1 else ''}"
+        is_text = value.dtype.kind == "U" and value.size == 1
+        if is_text:
+            yield from decoded(source, value.item(), Kind.ROWS if "{" in place else Kind.PROSE, place)
+        yield from (piece for piece in read_array(source, array) if not is_text or isinstance(piece, Cells))
+
+
+def _cells(source: Source, name: str, place: str, cells: Any) -> Output:
+    """A cell array, or one field of an array of structs. Its single values are one column, or a table of them."""
+    items = cells.ravel(order="F").tolist()
+    singles = np.array([item.item() if _is_single(item) else None for item in items], object)
+    yield from read_array(source, column_of(name, singles, lambda at: f"{place}{{{at + 1}}}"))
+    if cells.ndim == 2 and cells.shape[0] > 1 and source.options.columns:
+        rows = singles.reshape(cells.shape, order="F").tolist()
+        yield from cells_in_rows(enumerate(rows, 1), source.options.columns, table=place)
+    for number, item in enumerate(items, 1):
+        if not _is_single(item):
+            yield from _value(source, name, f"{place}{{{number}}}", item)

@@ -71,7 +71,7 @@ def read_audio(source: Source) -> Output:
         yield from trailing(source, _riff_end(source))
 
 
-def _boxes(source: Source, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+def boxes(source: Source, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
     while start + 8 <= end:
         size, kind = struct.unpack(">I4s", source.exactly(start, 8))
         header = 16 if size == 1 else 8
@@ -85,7 +85,7 @@ def _boxes(source: Source, start: int, end: int) -> Iterator[tuple[bytes, int, i
 
 def _mp4_fields(source: Source, start: int, end: int) -> Output:
     """QuickTime's own user data, which tinytag leaves out."""
-    for kind, first, last in _boxes(source, start, end):
+    for kind, first, last in boxes(source, start, end):
         if kind in _MP4_FOLDERS:
             yield from _mp4_fields(source, first, last)
         elif kind in (b"meta", b"XMP_", b"uuid", b"auth") or kind[0] == 0xA9:
@@ -100,7 +100,7 @@ def _mp4_fields(source: Source, start: int, end: int) -> Output:
 
 
 def read_mp4(source: Source) -> Output:
-    top = list(_boxes(source, 0, source.size))
+    top = list(boxes(source, 0, source.size))
     if not any(kind in (b"moov", b"moof", b"meta") for kind, _, _ in top):
         raise EOFError("it has no index of its content")
     if source.head[4:8] == b"ftyp":

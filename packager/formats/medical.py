@@ -1,5 +1,6 @@
 """DICOM, NIfTI, NRRD and EDF."""
 
+import io
 import logging
 import re
 import warnings
@@ -32,6 +33,8 @@ _PIXEL_TAGS = (0x7FE00008, 0x7FE00009, 0x7FE00010)
 _NUMBERS = {"US", "SS", "FL", "FD", "AT", "OF", "OD", "OL", "OV"}
 _DEFLATED = b"1.2.840.10008.1.2.1.99"
 _UNDEFINED_LENGTH = 0xFFFFFFFF
+_FILLER_BYTES = 64
+_HIGH_THROUGHPUT = tuple(f"1.2.840.10008.1.2.4.{number}" for number in (201, 202, 203))
 _DEFERRED_BYTES = 1 << 20
 _EDF_PATIENT = re.compile(
     rb"(?P<code>\S+) (?P<sex>[MFXmf]) (?P<birthdate>X|\d\d-\w{3}-\d{4})(?: (?P<name>\S+))?(?P<notes>.*)", re.S
@@ -131,7 +134,9 @@ def _overlay(dataset: Any, group: int) -> "Image":
 
 
 def _frames(source: Source, dataset: Any) -> Output:
-    if not any(tag in dataset for tag in _PIXEL_TAGS):
+    stored = [dataset.get_item(tag, keep_deferred=True) for tag in _PIXEL_TAGS if tag in dataset]
+    # Some objects that are no picture carry a few bytes of filler under that tag.
+    if not stored or ("Rows" not in dataset and getattr(stored[0], "length", _UNDEFINED_LENGTH) <= _FILLER_BYTES):
         return
     check_pixels(source, int(dataset.get("Columns") or 0), int(dataset.get("Rows") or 0))
     stated = str(dataset.get("NumberOfFrames") or 1)
@@ -150,14 +155,25 @@ def _frame(dataset: Any, index: int) -> "Image":
 
     syntax = dataset.file_meta.setdefault("TransferSyntaxUID", ExplicitVRLittleEndian).value
     try:
-        pixels = pixel_array(dataset, index=index)
+        pixels = _high_throughput(dataset, index) if syntax in _HIGH_THROUGHPUT else pixel_array(dataset, index=index)
     except RuntimeError:  # pydicom's word for a missing decoder, and for one that gave up
-        raise Unreadable("coverage.unsupported", f"No decoder could read these pixels ({syntax.name}).") from None
+        message = f"No decoder could read these pixels ({syntax.name}). Save the file without compression."
+        raise Unreadable("coverage.unsupported", message) from None
     if dataset.get("PhotometricInterpretation") == "PALETTE COLOR":
         pixels = apply_color_lut(pixels, dataset)
     elif dataset.get("PhotometricInterpretation") == "MONOCHROME1":
         pixels = pixels.max() - pixels  # stored with white as zero
     return to_image(pixels)
+
+
+def _high_throughput(dataset: Any, index: int) -> Any:
+    """Pillow reads this form of JPEG 2000, but pydicom does not offer it there."""
+    import numpy as np
+    from PIL import Image
+    from pydicom.encaps import get_frame
+
+    frame = get_frame(dataset.PixelData, index, number_of_frames=int(dataset.get("NumberOfFrames") or 1))
+    return np.asarray(Image.open(io.BytesIO(frame), formats=["JPEG2000"]))
 
 
 def read_nifti(source: Source) -> Output:

@@ -37,6 +37,8 @@ _INLINE_IMAGE = re.compile(rb"(?<![\w/])BI\s*/")
 _BINARY_KEYS = {"ID", "O", "U", "OE", "UE", "Perms", "CheckSum", "ColorSpace", "CharSet"}
 _PICTURE_FILES = {"/DCTDecode", "/JPXDecode"}
 _CONTENT_KEYS = {"/Length", "/Filter", "/DecodeParms"}
+_THUMBNAIL_KEYS = {"/Width", "/Height", "/BitsPerComponent"}
+"""The thumbnail of a page need not say that it is a picture."""
 _MOST_REVISIONS = 1000
 _OCR_PIXELS = 2000
 
@@ -187,7 +189,7 @@ class _Reading:
 
     def _stream(self, stream: Any, place: str, attachment: str) -> Output:
         kind, subtype = stream.get("/Type"), stream.get("/Subtype")
-        if subtype == "/Image":
+        if subtype == "/Image" or (subtype is None and set(stream.keys()) >= _THUMBNAIL_KEYS):
             yield from self._image(stream, place)
             return
         if kind in ("/ObjStm", "/XRef"):

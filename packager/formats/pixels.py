@@ -1,7 +1,7 @@
 """The pictures in an array of numbers, whether it has a picture's shape or holds one flattened picture to a row."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from packager.formats.images import check_pixels
 from packager.formats.pieces import Picture
-from packager.formats.source import WHOLE_BYTES, Output, Source
+from packager.formats.source import WHOLE_BYTES, Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -24,7 +24,7 @@ _SPARE_COLUMNS = 3
 """A row's number, id and label may stand beside its pixels."""
 _SAMPLE = 1 << 16
 _GLANCE = 1 << 10
-_SMOOTH = 0.25
+SMOOTH = 0.25
 """The correlation of neighbours. It is near 0 in weights and embeddings, and near 1 in photographs and films."""
 _ALIKE = 0.9
 
@@ -61,21 +61,21 @@ def smoothness(rows: Any) -> float:
     return agreement / spread if spread else math.nan
 
 
-def pictures_in(source: Source, array: "Array") -> Output:
+def pictures_in(source: Source, array: "Array") -> Iterator[Picture]:
     if array.dtype.kind not in "uifb" or not math.prod(array.shape):
         return
     # Such pictures are interleaved, so they must fit in memory.
     if is_stacked_last(array.shape) and math.prod(array.shape) * array.dtype.itemsize <= WHOLE_BYTES // 2:
         values = np.moveaxis(array.part(()), -1, 0)
-        array = replace(array, shape=values.shape, take=values.__getitem__, origin=())
+        array = replace(array, shape=values.shape, take=values.__getitem__)
     leading = picture_axes(array.shape)
     if leading is not None:
         yield from _shaped(source, array, leading)
     if array.shape and array.shape[-1] >= FEWEST_PIXELS and (leading is None or len(array.shape) == 2):
-        yield from flattened(source, array, lambda index: array.item(list(index)))
+        yield from flattened(source, array)
 
 
-def _shaped(source: Source, array: "Array", leading: int) -> Output:
+def _shaped(source: Source, array: "Array", leading: int) -> Iterator[Picture]:
     sides = sorted(array.shape[leading:])[-2:]
     if sides[0] * sides[1] > source.options.limits.pixels and (array.dtype.kind == "f" or array.is_doubtful):
         return  # a matrix of weights or distances
@@ -104,7 +104,7 @@ def _lines(array: "Array", index: Shape) -> Any:
 
 def _may_be_picture(array: "Array", index: Shape) -> bool:
     planes = [(*index, plane) for plane in range(3)] if array.shape[len(index)] == 3 else [index]
-    return any(not smoothness(_lines(array, plane)) < _SMOOTH for plane in planes)
+    return any(not smoothness(_lines(array, plane)) < SMOOTH for plane in planes)
 
 
 def _are_unlike(array: "Array") -> bool:
@@ -113,7 +113,7 @@ def _are_unlike(array: "Array") -> bool:
         return bool((np.corrcoef([_lines(array, (plane,)).ravel() for plane in range(3)]) < _ALIKE).any())
 
 
-def flattened(source: Source, array: "Array", place: Callable[[Shape], str]) -> Output:
+def flattened(source: Source, array: "Array") -> Iterator[Picture]:
     """The rows, if they are pictures. Their width is the distance at which the values repeat."""
     counts, length = array.shape[:-1], array.shape[-1]
     if length * array.dtype.itemsize > WHOLE_BYTES:
@@ -126,7 +126,7 @@ def flattened(source: Source, array: "Array", place: Callable[[Shape], str]) -> 
         first = max(_SPARE_COLUMNS, (length - most) // 2)
         return np.stack([array.part((*row, slice(first, length - first))) for row in rows])
 
-    if smoothness(middle(rows[:: -(-picked // 4)], _GLANCE)) < _SMOOTH:
+    if smoothness(middle(rows[:: -(-picked // 4)], _GLANCE)) < SMOOTH:
         return
     with np.errstate(all="ignore"):
         shape = _unflattened_shape(_as_floats(middle(rows, _SAMPLE)), length)
@@ -137,7 +137,7 @@ def flattened(source: Source, array: "Array", place: Callable[[Shape], str]) -> 
     source.budget.foresee(members=count - 1)
     for index in np.ndindex(*counts):
         pixels = partial(array.part, (*index, slice(skip, skip + size)))
-        yield Picture(lambda pixels=pixels: to_image(pixels().reshape(shape)), place(index))  # type: ignore[misc]
+        yield Picture(lambda pixels=pixels: to_image(pixels().reshape(shape)), array.item(list(index)))  # type: ignore[misc]
 
 
 def _as_floats(values: Any) -> Any:

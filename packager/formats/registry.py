@@ -25,13 +25,17 @@ class Reader:
     """For a binary format, names that promise it: unknown bytes under such a name are a damaged file."""
     text: bool = False
     """A kind of text. Its suffixes decide where the content does not."""
+    remedy: str = ""
+    """For a format that cannot be read, where converting it is not plain."""
 
 
-def _no_reader(name: str, title: str, magic: bytes, suffixes: str = "") -> Reader:
-    return Reader(name, title, "", "", magic, suffixes=suffixes)
+def _no_reader(name: str, title: str, magic: bytes, suffixes: str = "", remedy: str = "") -> Reader:
+    return Reader(name, title, "", "", magic, suffixes=suffixes, remedy=remedy)
 
 
 _PICTURE_TAGS = "EXIF, XMP, IPTC, comments"
+_VARIABLES = "values by row and column, labels, notes"
+_EXPORT = "Export its records as Parquet, JSON Lines or single files."
 _TEXT_TABLE = "rows, by row and column"
 
 # The first match wins. Formats whose mark lies further in come first, since anything may precede it.
@@ -40,7 +44,7 @@ _TABLE = (
     Reader("dicom", "DICOM", "medical.read_dicom",
            "file meta, every tag in every sequence and character set, private tags, documents, overlays, frames",
            rb".{128}DICM|\x02\0[\0\x01]\0(?:UL|OB)|\x08\0[\0\x05\x08\x16]\0(?:UL|CS|UI|[\x04-\x40]\0\0\0[A-Z1])",
-           suffixes="dcm dicom"),
+           signatures.dicom_start, "dcm dicom"),
     Reader("tar", "tar", "archives.read_tar", "members, names, link targets, owners, PAX headers, trailing bytes",
            rb".{148}[ 0-7]{3}|.{257}ustar", signatures.tar_header, "tar"),
     Reader("nifti", "NIfTI", "medical.read_nifti", "header text, extensions, slices",
@@ -67,6 +71,7 @@ _TABLE = (
            rb"\xfd7zXZ\0|\x5d\0\0..(?:\xff{8}|[^\0]...\0{4})\0", suffixes="xz txz lzma"),
     Reader("zstd", "Zstandard", "compressed.read_zstd", "content, skippable frames, trailing bytes",
            rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18..\0\0", suffixes="zst zstd"),
+    Reader("lz4", "LZ4", "compressed.read_lz4", "content", rb"\x04\x22\x4d\x18", suffixes="lz4"),
     Reader("7z", "7z", "archives.read_7z", "members, names, link targets, trailing bytes",
            rb"7z\xbc\xaf\x27\x1c", suffixes="7z"),
     Reader("pdf", "PDF", "pdf.read_pdf",
@@ -85,11 +90,13 @@ _TABLE = (
     Reader("gif", "GIF", "images.read_picture", "comments, every frame", rb"GIF8[79]a", suffixes="gif"),
     Reader("bmp", "BMP", "images.read_picture", "pixels",
            rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", suffixes="bmp"),
-    Reader("avif", "AVIF", "images.read_picture", "EXIF, XMP, every frame", rb"....ftypavi[fs]", suffixes="avif"),
+    Reader("avif", "AVIF", "images.read_picture", "EXIF, XMP, every frame",
+           rb"....ftyp(?:avi[fs]|(?:mif|msf)1(?:....){1,8}?avi[fs])", suffixes="avif"),
     Reader("jpeg2000", "JPEG 2000", "images.read_picture", "comments, pixels",
            rb"\0\0\0\x0cjP  \r\n|\xff\x4f\xff\x51\0", suffixes="jp2 j2k"),
     Reader("pnm", "PGM, PPM", "images.read_picture", "pixels", rb"P[56]\s(?:#[^\n]*\n)*\d+\s+\d+\s+\d+\s"),
-    _no_reader("heif", "HEIF", rb"....ftyp(?:hei[cxms]|hev[cx]|mif1|msf1)", "heic heif"),
+    Reader("heif", "HEIF", "heif.read_heif", "EXIF, XMP, every picture",
+           rb"....ftyp(?:hei[cxms]|hev[cx]|mif[123]|msf1)", suffixes="heic heif"),
     Reader("audio", "audio", "media.read_audio", "tags and cover pictures of MP3, FLAC, Ogg, WAV, AIFF and WMA",
            rb"ID3[\x02-\x04]\0.[\0-\x7f]{4}|fLaC[\0\x80]|OggS\0|R(?:IF[FX]|F64)....WAVE"
            rb"|FORM....AIF[FC]|\x30\x26\xb2\x75\x8e\x66",
@@ -109,6 +116,31 @@ _TABLE = (
            rb"\x93NUMPY", suffixes="npy"),
     Reader("mat", "MATLAB", "matlab.read_mat", "header, names, text, whole numbers and pictures, compressed or not",
            rb"MATLAB.{118}(?:\0\x01IM|\x01\0MI)|MATLAB [57]\.\d MAT-file"),
+    Reader("mat4", "MATLAB 4", "matlab.read_mat4", "text, whole numbers and pictures",
+           rb"(?:[\0-\x34]\0\0\0.{8}[\0\x01]\0\0\0.\0\0\0|\0\0[\x03\x04].{9}\0\0\0[\0\x01]\0\0\0.)[A-Za-z]\w*\0",
+           signatures.matlab4),
+    Reader("r", "R", "r.read_r", "`.rds` and `.RData`: columns, vectors, factors, pictures, the data inside models",
+           rb"(?:RD[XAB][23]\r?\n)?(?:X\n\0\0\0[\x02\x03]\0|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n)",
+           suffixes="rds rda rdata"),
+    Reader("stata", "Stata", "statistics.read_statistics", _VARIABLES,
+           rb"<stata_dta><header>|[\x68-\x73](?:\x02\x01.[^\0][\0-\x7f]...[\0-\x0f]|\x01\x01..[^\0][\0-\x0f]...)"
+           rb"(?:[ -~]{0,31}\0|.{81}[ \d]\d \w{3} \d{4})", suffixes="dta"),
+    Reader("spss", "SPSS", "statistics.read_statistics", _VARIABLES, rb"\$FL[23]@\(#\)", suffixes="zsav"),
+    Reader("spss-portable", "SPSS portable", "statistics.read_statistics", _VARIABLES,
+           rb".{0,160}SPSS PORT FILE", suffixes="por"),
+    Reader("sas", "SAS", "statistics.read_statistics", _VARIABLES,
+           rb"\0{12}\xc2\xea\x81\x60\xb3\x14\x11\xcf", suffixes="sas7bdat"),
+    Reader("sas-transport", "SAS transport", "statistics.read_statistics", _VARIABLES,
+           rb"HEADER RECORD\*{7}LIB(?:RARY|V8  ) HEADER"),
+    Reader("netcdf", "NetCDF-3", "scipy_files.read_netcdf", "attributes, text, whole numbers and pictures",
+           rb"CDF[\x01\x02]"),
+    Reader("idl", "IDL", "scipy_files.read_idl", "text, whole numbers and pictures, compressed or not",
+           rb"SR\0[\x04\x06]\0\0\0"),
+    Reader("zarr", "Zarr", "zarr.read_chunk", "versions 2 and 3: text, whole numbers, and pictures joined over chunks"),
+    Reader("lmdb", "LMDB", "stores.read_lmdb", "keys and values of every database, the pictures of deleted records",
+           rb"\0{8}(?:\0\0\x08\0\0{4}|\0{8}\0\0\x08\0\0{4})\xde\xc0\xef\xbe"),
+    Reader("tfrecord", "TFRecord", "stores.read_tfrecord", "features by record and name, files in them",
+           rb"....\0{4}....", signatures.tfrecord),
     Reader("sqlite", "SQLite", "sqlite.read_sqlite", "schema, cells, files in cells, deleted rows",
            rb"SQLite format 3\0", suffixes="sqlite sqlite3"),
     Reader("safetensors", "safetensors", "tensors.read_safetensors", "metadata, tensor names, whole numbers, pictures",
@@ -122,7 +154,16 @@ _TABLE = (
     Reader("zlib", "zlib", "compressed.read_zlib", "content, as in Git objects and joblib files",
            rb"\x78[\x01\x5e\x9c\xda]", signatures.inflates),
     _no_reader("rar", "RAR", rb"Rar!\x1a\x07", "rar"),
-    _no_reader("lz4", "LZ4", rb"\x04\x22\x4d\x18|\x02\x21\x4c\x18", "lz4"),
+    _no_reader("lz4-legacy", "LZ4 in its first form", rb"\x02\x21\x4c\x18"),
+    Reader("blosc", "Blosc", "", "", rb"[\x02-\x05]\x01.[^\0].{12}", signatures.blosc,
+           remedy="If it is a chunk of a Zarr array, keep its `.zarray` or `zarr.json` with it."),
+    _no_reader("blosc-pack", "Blosc 2 frame or Bloscpack", rb"..b2frame\0|blpk[\x01-\x03]", remedy="Save it as Zarr."),
+    _no_reader("n5", "N5", b"", remedy="Save it as Zarr."),
+    _no_reader("leveldb", "LevelDB or RocksDB", b"", remedy=_EXPORT),
+    _no_reader("r-package", "R's qs or fst", rb"\x0b\x0e\x0a[\x0c\xc1\xc2\xcd]|.{44}PAAP",
+               remedy="Save it with `saveRDS`."),
+    _no_reader("sas-cport", "SAS CPORT", rb"\*\*COMPRESSED\*\* \*\*COMPRESSED", remedy="Save it as a SAS data set."),
+    _no_reader("netcdf5", "NetCDF in its CDF-5 form", rb"CDF\x05", remedy="Save it as NetCDF-4."),
     _no_reader("lzip", "lzip", rb"LZIP\x01"),
     _no_reader("lzop", "lzop", rb"\x89LZO\0"),
     _no_reader("compress", "Unix compress", rb"\x1f\x9d[\x8c-\x90]"),
@@ -164,7 +205,7 @@ _TEXT_SUFFIXES = {suffix: reader.id for reader in _TABLE if reader.text for suff
 _BINARY_SUFFIXES = {suffix: reader.id for reader in _TABLE if not reader.text for suffix in reader.suffixes.split()}
 # These can go on for a long while without a control character.
 _BINARY_STARTS = (b"\xff\xd8\xff", b"\xff\xfe", b"\xfe\xff", b"\x89PNG", b"Rar!\x1a", b"NRRD000", b"P5\n", b"P6\n",
-                  b"0       ", b"\xffBIOSEMI")  # fmt: skip
+                  b"0       ", b"\xffBIOSEMI", b"<stata_dta><header>", b"HEADER RECORD*******LIB")  # fmt: skip
 
 
 def sniff(head: bytes, name: str) -> str:

@@ -1,11 +1,13 @@
 """Second looks at leading bytes, for formats whose magic number is short or absent."""
 
 import re
+import struct
 import zlib
 
 from packager.core.marks import marked_encoding
 
 _PRINTABLE = bytes([*range(7, 14), 26, 27, *range(32, 256)])
+_LONG_TYPES = (b"OB", b"OW", b"SQ", b"UN", b"UT")
 _JSON_LINES = re.compile(rb"\{[^\n]*\}[ \t\r]*\n\s*\{")
 _NOTEBOOK = re.compile(rb'"cell_type"\s*:|"nbformat"\s*:\s*\d|\A\{\s*"cells"\s*:\s*\[\s*\{')
 _PROLOGUE = rb"(?:\s|<\?[^>]*>|<!--(?:[^-]|-(?!->))*+-->)*+"
@@ -61,6 +63,44 @@ def tar_header(head: bytes) -> bool:
         return True
     stated = re.fullmatch(rb" *([0-7]{3,7})[ \0]+", head[148:156])
     return stated is not None and int(stated[1], 8) == sum(head[:148]) + 8 * 32 + sum(head[156:512])
+
+
+def dicom_start(head: bytes) -> bool:
+    """Without the preamble there is no mark, and small numbers look like a first tag. More must follow, in order."""
+    if head[128:132] == b"DICM":
+        return True
+    position = 0
+    tags: list[tuple[int, ...]] = []
+    while len(tags) < 3 and len(element := head[position : position + 12]) == 12:
+        tags.append(struct.unpack_from("<HH", element))
+        start, width = (8, 4) if element[4:6] in _LONG_TYPES else (6, 2) if element[4:6].isupper() else (4, 4)
+        length = int.from_bytes(element[start : start + width], "little")
+        position += start + width + length
+        if tags[-1][0] not in (2, 8, 0x10) or length > 256:
+            break
+    return len(tags) == 3 and tags[0] < tags[1] < tags[2] and tags[2][0] in (2, 8, 0x10) and length % 2 == 0
+
+
+def matlab4(head: bytes) -> bool:
+    """Its only mark is that the first name is as long as stated."""
+    return head.find(0, 20) - 19 == max(head[16], head[19])
+
+
+def tfrecord(head: bytes) -> bool:
+    """Each record's length is followed by its CRC-32C, turned and shifted."""
+    checksum = 0xFFFFFFFF
+    for byte in head[:8]:
+        checksum ^= byte
+        for _ in range(8):
+            checksum = checksum >> 1 ^ 0x82F63B78 * (checksum & 1)
+    checksum ^= 0xFFFFFFFF
+    return ((checksum >> 15 | checksum << 17) + 0xA282EAD8) & 0xFFFFFFFF == int.from_bytes(head[8:12], "little")
+
+
+def blosc(head: bytes) -> bool:
+    """Its three sizes must agree: of the content, of a block, and as stored."""
+    size, block, stored = struct.unpack_from("<III", head, 4)
+    return 0 < block <= max(size, 1) < 1 << 31 and 16 <= stored <= size + 32 and len(head) == min(stored, 4096)
 
 
 def pickled(head: bytes) -> bool:

@@ -2,11 +2,16 @@
 
 import errno
 import io
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from packager.core.expansion import Budget, Exhausted
+from packager.formats.neighbours import Beside, Chunk, file_of
 from packager.formats.pieces import BLOCK_BYTES, Piece, ReadOptions, Unread
 
 HEAD_BYTES = 4096
@@ -31,12 +36,18 @@ def past_limit(key: str, what: str) -> Unreadable:
     return Unreadable("coverage.limit", f"{what} (`limits.{key}`).")
 
 
+def not_read(what: str, remedy: str) -> Unreadable:
+    return Unreadable("coverage.unsupported", f"{what} is not read. {remedy}")
+
+
 def unread(error: Exception, what: str, location: str = "") -> Unread:
     """Says why `what` could not be read. Libraries raise all kinds of errors on corrupt input."""
     if isinstance(error, Exhausted):
         raise error
     if isinstance(error, Unreadable):
         return Unread(error.rule, str(error), location)
+    if isinstance(error, ModuleNotFoundError):
+        return Unread("coverage.unsupported", f"{what} needs `{error.name}`, which is not installed here.", location)
     if isinstance(error, MemoryError | RecursionError):
         return Unread("coverage.limit", f"{what} is too large or too deeply nested to read.", location)
     if isinstance(error, OSError) and error.errno in _SYSTEM_FAULTS:
@@ -84,6 +95,9 @@ class Source:
     reader: str = ""
     """The id that the report shows. A reader may make it more exact."""
     covered: list[tuple[int, int]] = field(default_factory=list)
+    beside: Beside = lambda _: None
+    chunk: Chunk | None = None
+    """The description of the array that it is a part of."""
 
     def at(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes."""
@@ -145,6 +159,18 @@ def open_source(stream: IO[bytes], name: str, options: ReadOptions, budget: Budg
     return Source(stream, name, size, stream.read(HEAD_BYTES), options, budget or Budget(options.limits, size))
 
 
+@contextmanager
+def as_file(source: Source) -> Iterator[Path]:
+    """For a library that takes only a path. Nested content is copied to a temporary folder."""
+    if file := file_of(source.stream):
+        yield file
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        with (file := Path(folder, "copy")).open("wb") as copy:
+            shutil.copyfileobj(source.window(), copy)
+        yield file
+
+
 @dataclass(slots=True)
 class Nested:
     """A file inside a file. The dispatcher reads it whole before it asks the reader for more."""
@@ -163,6 +189,8 @@ class Nested:
     """A file in its own right, though `read` is given."""
     is_excerpt: bool = False
     """Known to be only the start of a file, so that its early end is no damage."""
+    members: Beside | None = None
+    """Gives another member of the same container, by its name."""
 
 
 Output = Iterator[Piece | Nested]

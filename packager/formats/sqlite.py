@@ -1,19 +1,15 @@
 """SQLite. The source is never locked or written beside, and no view or trigger is run."""
 
-import io
-import shutil
 import sqlite3
 import struct
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from pathlib import Path
 
 from packager.formats.arrays import read_objects
 from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind
-from packager.formats.source import MEMORY_BYTES, Output, Source, unread
+from packager.formats.source import MEMORY_BYTES, Output, Source, as_file, unread
 from packager.formats.text import as_boilerplate, decoded, shown
 from packager.tables.values import text_of
 
@@ -29,12 +25,7 @@ def _connect(source: Source) -> Iterator[sqlite3.Connection]:
             database = stack.enter_context(closing(sqlite3.connect(":memory:")))
             database.deserialize(data)
         else:
-            name = getattr(source.stream, "name", None) if isinstance(source.stream, io.BufferedReader) else None
-            if not isinstance(name, str):
-                name = str(Path(stack.enter_context(tempfile.TemporaryDirectory())) / "copy")
-                with Path(name).open("wb") as copy:
-                    shutil.copyfileobj(source.window(), copy)
-            address = f"{Path(name).absolute().as_uri()}?mode=ro&immutable=1"
+            address = f"{stack.enter_context(as_file(source)).absolute().as_uri()}?mode=ro&immutable=1"
             database = stack.enter_context(closing(sqlite3.connect(address, uri=True)))
         database.text_factory = bytes
         database.execute("pragma trusted_schema = off")

@@ -14,6 +14,10 @@ from packager.formats.pieces import BLOCK_BYTES, Kind, ReadOptions, Role, Text
 from packager.formats.source import Nested, Output, Source, open_source
 
 LINES = Lines()
+NUMERAL_GAPS = b' \t\r\n,;[]"'
+NUMERAL_MASK = bytes(byte in NUMERAL_GAPS + b"0123456789.+-eENanul" for byte in range(256))
+SHORTEST_NUMERALS = 2 * 28 * 28 - 1
+"""The fewest bytes in which a picture can be written as numbers."""
 _VOCABULARY = re.compile(r"(?:^|[/_.-])(?:(?:vocab|merges)\.(?:txt|json|bpe)|tokenizer\.json)$|\.(?:vocab|tiktoken)$")
 _NARROW_STRING = re.compile(rb"[\t\n\r\x20-\x7e\x80-\xfe]{8,}")
 _WIDE_STRING = re.compile(rb"(?:[\t\n\r\x20-\x7e\xa0-\xff]\0|[\x01-\xff][\x01\x04]|[\x10-\x26] ){6,}")
@@ -37,12 +41,25 @@ def is_vocabulary(name: str) -> bool:
     return _VOCABULARY.search(name[-24:].lower()) is not None
 
 
+def _may_hold_arrays(data: bytes) -> bool:
+    """Every thirteenth byte is enough to rule out nearly all text."""
+    return len(data) >= SHORTEST_NUMERALS and b"\1" * (SHORTEST_NUMERALS // 13) in data[::13].translate(NUMERAL_MASK)
+
+
 def whole_text(source: Source, kind: Kind, ruler: Ruler[Any], key: str = "", role: Role = Role.NONE) -> Output:
     """The source as it is stored, and the files that are encoded in it."""
-    runs = EncodedRuns(source)
+    runs, arrays = EncodedRuns(source), None
     for block, locate in ruled_blocks(source, ruler):
         yield from runs.files(block, locate)
         yield from literal_files(source, block, locate)
+        if _may_hold_arrays(block.data) or (arrays and arrays.next):
+            from packager.formats.numerals import WrittenArrays
+
+            yield from (arrays := arrays or WrittenArrays(source)).pieces(block, locate)
+        if b"bdata" in block.data or b"ndarray" in block.data or b"__numpy__" in block.data:
+            from packager.formats.numerals import typed_arrays
+
+            yield from typed_arrays(source, block, locate)
         yield Text(runs.without_files(block), kind, "", locate, key, role, block.lead, block.trail)
     source.cover()
 

@@ -4,12 +4,13 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 
 from packager.core.archives import ENCRYPTED_FLAG, UTF8_NAME_FLAG, is_zipped_link, stored_name, zipped_blocks
 from packager.formats.archives import member_name, name_text
 from packager.formats.binary import trailing
 from packager.formats.compressed import Expansion
+from packager.formats.neighbours import LARGEST, Beside
 from packager.formats.pieces import Unread
 from packager.formats.registry import reader_function
 from packager.formats.source import HEAD_BYTES, Nested, Output, Read, Source, unread
@@ -48,9 +49,9 @@ def _listed(source: Source, archive: zipfile.ZipFile) -> Output:
         document = Document(source, archive)
         source.reader = document.reader
         entries = sorted(entries, key=lambda entry: document.is_read_last(entry.filename))
-    tensors = _Tensors()
+    parts = _Parts(partial(_whole_member, archive, cache(lambda: {member_name(stored_name(e)): e for e in entries})))
     for entry in entries:
-        yield from _member(source, archive, entry, document.part if document else tensors.part)
+        yield from _member(source, archive, entry, document.part if document else parts.part)
     record = next(source.find_all(b"PK\x05\x06", end), source.size)
     yield from trailing(source, record + 22 + len(archive.comment))
 
@@ -65,15 +66,26 @@ def _cover_directory(source: Source, archive: zipfile.ZipFile) -> int:
     return position
 
 
-class _Tensors:
+def _whole_member(
+    archive: zipfile.ZipFile, by_name: Callable[[], dict[str, zipfile.ZipInfo]], name: str
+) -> bytes | None:
+    if not (entry := by_name().get(name)):
+        return None
+    if entry.file_size > LARGEST:
+        raise MemoryError
+    return b"".join(zipped_blocks(archive, entry))
+
+
+class _Parts:
     """PyTorch writes `data.pkl` first, and only that says what the bare members after it hold."""
 
-    def __init__(self) -> None:
+    def __init__(self, members: Beside) -> None:
+        self._members = members
         self._readers: dict[str, Read] = {}
 
     def part(self, name: str, content: Iterable[bytes]) -> Nested:
         read = self._read_pickle if name.endswith("/data.pkl") else self._readers.get(name)
-        return Nested(content, name, read=read, stands_alone=True)
+        return Nested(content, name, read=read, stands_alone=True, members=self._members)
 
     def _read_pickle(self, source: Source) -> Output:
         from packager.formats.pickle import torch_storages

@@ -14,6 +14,7 @@ from packager.core.limits import Limits
 from packager.core.listing import Listed, Node
 from packager.detect.base import Batch, Detector
 from packager.findings import Finding, finding
+from packager.formats.neighbours import may_be_chunk
 from packager.formats.pieces import BLOCK_BYTES, Cells, File, Kind, Picture, Piece, ReadOptions, Text, Unread
 from packager.gate.links import Linked, LinkTally, by_host, merged_links
 from packager.report import Coverage, Report
@@ -55,7 +56,7 @@ class Scanned(msgspec.Struct, array_like=True, gc=False):
     coverage: list[Coverage] = msgspec.field(default_factory=list)
     links: list[Linked] = msgspec.field(default_factory=list)
     is_whole: bool = False
-    """It is of one file, which was read to its end, and these findings are all that concern it."""
+    """It is of one file alone, which was read to its end, and these findings are all that concern it."""
 
     def report(self, entries: Sequence[Listed]) -> Report:
         findings = list(self.findings)
@@ -134,7 +135,7 @@ def _by_file(entries: Sequence[Listed], seen: Sequence[_Seen]) -> list[Scanned]:
     if not files and not any("!/" in entry.path for entry in entries):
         ended = {path for result in seen for path in result.digests}
         for entry, file in zip(entries, own, strict=True):
-            file.is_whole = entry.path in ended
+            file.is_whole = entry.path in ended and not may_be_chunk(entry.path)
     return own
 
 

@@ -14,6 +14,7 @@ REPAIRERS: tuple[tuple[bytes, str], ...] = (
     (rb"\xff\xd8\xff", "jpeg.repair_jpeg"),
     (rb"II[*+]\0|MM\0[*+]", "tiff.repair_tiff"),
     (rb"RIFF....WEBP", "webp.repair_webp"),
+    (rb"....ftyp(?:avi[fs]|hei[cxms]|hev[cx]|mif[123]|msf1)", "heif.repair_heif"),
     (rb"GIF8[79]a", "gif.repair_gif"),
     (rb"\s{0,64}%PDF-", "pdf.repair_pdf"),
     (rb"PK\x03\x04", "zip.repair_zip"),

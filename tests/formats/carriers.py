@@ -12,9 +12,11 @@ import pickle
 import sqlite3
 import struct
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from importlib.util import MAGIC_NUMBER
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
@@ -293,7 +295,114 @@ def rows(text):
     return [json.dumps({"id": number, "note": value}, ensure_ascii=False) for number, value in enumerate(("a", text))]
 
 
+def on_disk(write):
+    with tempfile.TemporaryDirectory() as folder:
+        write(str(file := Path(folder, "file")))
+        return file.read_bytes()
+
+
+def heif(text):
+    """An invented picture from libheif, with room for an author in its EXIF and XMP."""
+    return Path(__file__).with_name("invented.heic").read_bytes().replace(b"#" * 40, text.encode().ljust(40))
+
+
+def rds(value, **options):
+    import rdata
+
+    return on_disk(lambda file: rdata.write_rds(file, value, **{"compression": None} | options))
+
+
+def statistics(kind, columns, **options):
+    import pandas as pd
+    import pyreadstat
+
+    return on_disk(lambda file: getattr(pyreadstat, f"write_{kind}")(pd.DataFrame(columns), file, **options))
+
+
+def lmdb(records, database=None, deleted=()):
+    import lmdb
+
+    def write(file):
+        with lmdb.open(file, subdir=False, max_dbs=1, map_size=1 << 20) as store:
+            named = store.open_db(database)
+            with store.begin(named, write=True) as change:
+                change.cursor().putmulti(records.items())
+            with store.begin(named, write=True) as change:
+                for key in deleted:
+                    change.delete(key)
+
+    return on_disk(write)
+
+
+def varint(number):
+    return bytes([number & 0x7F | 0x80]) + varint(number >> 7) if number > 0x7F else bytes([number])
+
+
+def nested(number, *parts):
+    return varint(8 * number + 2) + varint(sum(map(len, parts))) + b"".join(parts)
+
+
+def example(**features):
+    def feature(value):
+        if isinstance(value, bytes):
+            return nested(1, nested(1, value))
+        return nested(3, nested(1, *map(varint, value)))
+
+    entries = (nested(1, nested(1, name.encode()), nested(2, feature(value))) for name, value in features.items())
+    return nested(1, *entries)
+
+
+def tfrecord(*records):
+    import google_crc32c
+
+    def checked(data):
+        checksum = google_crc32c.value(data)
+        return data + struct.pack("<I", ((checksum >> 15 | checksum << 17) + 0xA282EAD8) & 0xFFFFFFFF)
+
+    return b"".join(checked(struct.pack("<Q", len(record))) + checked(record) for record in records)
+
+
+def matlab(variables, **options):
+    import scipy.io
+
+    return written(lambda out: scipy.io.savemat(out, variables, **options))
+
+
+def netcdf(text, numbers=range(200)):
+    import scipy.io
+
+    def write(file):
+        with scipy.io.netcdf_file(file, "w") as out:
+            out.history = text.encode()
+            out.createDimension("case", len(numbers))
+            out.createVariable("case_id", "i", ["case"])[:] = numbers
+
+    return on_disk(write)
+
+
+def idl(text):
+    value = note(text)
+    body = struct.pack(">I4s5I", 4, b"NOTE", 7, 0, 7, len(value), len(value)) + value + bytes(-len(value) % 4)
+    return b"SR\0\4" + struct.pack(">4I", 2, 20 + len(body), 0, 0) + body + struct.pack(">4I", 6, 0, 0, 0)
+
+
+def lz4(text):
+    import pyarrow as pa
+
+    return pa.compress(note(text), "lz4", asbytes=True)
+
+
 CARRIERS = {
+    "heif": ("photo.heic", heif),
+    "r": ("notes.rds", lambda text: rds({"note": [FILLER, text]})),
+    "stata": ("rows.dta", lambda text: statistics("dta", {"note": [text] * 200})),
+    "spss": ("rows.sav", lambda text: statistics("sav", {"note": [text] * 200})),
+    "sas-transport": ("rows.xpt", lambda text: statistics("xport", {"note": [text] * 200})),
+    "lmdb": ("data.mdb", lambda text: lmdb({b"note": text.encode(), b"more": note("") * 9})),
+    "tfrecord": ("rows.tfrecord", lambda text: tfrecord(example(note=note(text)))),
+    "netcdf": ("grid.nc", netcdf),
+    "idl": ("run.sav", idl),
+    "lz4": ("log.txt.lz4", lz4),
     "dicom": ("scan.dcm", lambda text: dicom(ImageComments=text)),
     "tar": ("code.tar", lambda text: tar_of({"notes/a.txt": note(text)})),
     "nifti": ("brain.nii", nifti),

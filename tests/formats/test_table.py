@@ -12,10 +12,13 @@ from packager.formats.registry import READERS
 from tests.formats.carriers import CARRIERS
 from tests.formats.reading import NAME, hits, of_type, pieces, places, rules
 
-READ = [reader.id for reader in READERS.values() if reader.reads]
+# These cannot hold any name in one file that we can write: `test_stores.py` has them. No free library writes SAS's.
+WITHOUT_CARRIER = {"zarr", "mat4", "spss-portable", "sas"}
+READ = [reader.id for reader in READERS.values() if reader.reads and reader.id not in WITHOUT_CARRIER]
+MAY_CRASH = {"hdf5", "mat", "lmdb", "heif", "stata", "spss", "sas-transport"}
 # A part of these is as valid as the whole.
-HAVE_NO_END = {"text", "bytes", "csv", "json", "jsonl", "html", "svg", "rtf", "unicode", "mpeg"}
-PICTURES = ["png", "jpeg", "tiff", "webp", "gif", "bmp", "avif", "jpeg2000", "pnm", "dicom", "nifti"]
+HAVE_NO_END = {"text", "bytes", "csv", "json", "jsonl", "html", "svg", "rtf", "unicode", "mpeg", "sas-transport"}
+PICTURES = ["png", "jpeg", "tiff", "webp", "gif", "bmp", "avif", "heif", "jpeg2000", "pnm", "dicom", "nifti"]
 
 
 def carried(reader):
@@ -58,7 +61,7 @@ def test_bytes_after_any_file_are_searched(reader):
     assert hits(pieces(name, data + b" written by tharrowgate "), "tharrowgate")
 
 
-@pytest.mark.parametrize("reader", sorted(set(READ) - {"hdf5", "mat"}))  # their libraries can crash the process
+@pytest.mark.parametrize("reader", sorted(set(READ) - MAY_CRASH))  # their libraries can crash the process
 def test_changed_bytes_never_raise(reader):
     name, data = carried(reader)
     chance = random.Random(reader)
@@ -119,7 +122,7 @@ def test_weights_that_start_like_a_format_are_bytes(start):
         ("a.png", random.Random(0).randbytes(500), "coverage.damaged"),
         ("a.dcm", random.Random(0).randbytes(500), "coverage.damaged"),
         ("a", b"Rar!\x1a\x07\x01\0", "coverage.unsupported"),
-        ("a", b"\x04\x22\x4d\x18\x60", "coverage.unsupported"),
+        ("a", b"\xff\x06\0\0sNaPpY", "coverage.unsupported"),
         ("a", b"Salted__\0\1\2\3", "coverage.encrypted"),
     ],
 )
