@@ -94,6 +94,9 @@ def _drop_unreadable_sets(document: Node, where: Downloads) -> Iterator[Finding]
         gone = {inner["@id"] for inner in _nested(readers) if "@type" in inner and "@id" in inner}
         document["distribution"] = [node for node in _many(document["distribution"]) if node is not file_set]
         document["recordSet"] = [node for node in record_sets if node.get("@id") not in gone]
+        for node in document["recordSet"]:
+            fields = _many(node.get("field"))
+            node["field"] = [one for one in fields if gone.isdisjoint(n.get("@id") for n in _nested(one.get("source")))]
         for field in _nested(document["recordSet"]):
             if any(target.get("@id") in gone for target in _nested(field.get("references"))):
                 del field["references"]

@@ -11,6 +11,7 @@ import msgspec
 
 from packager.catalog.data import load
 from packager.core import layout
+from packager.core.layout import source_of_view
 from packager.detect.base import Batch
 from packager.detect.links import addresses_in
 from packager.detect.secrets import blanked
@@ -126,7 +127,9 @@ def _prune(hosts: Collection[Linked]) -> str:
 def by_host(links: Iterable[Linked]) -> list[HostLinks]:
     """The user's hosts come first, and the most used of them first."""
     hosts: defaultdict[str, list[Linked]] = defaultdict(list)
-    for linked in links:
+    links = list(links)
+    paths = {linked.path.partition("!/")[0] for linked in links}
+    for linked in (linked for linked in links if source_of_view(linked.path) not in paths):
         hosts[linked.host].append(linked)
     listed = [_host(host, sorted(files, key=lambda linked: linked.path)) for host, files in hosts.items()]
     _mask_secrets([address for entry in listed for address in entry["addresses"]])

@@ -32,6 +32,8 @@ def may_hold_rows(path: str) -> bool:
 def sections_in(document: Any, records: Sequence[str], *, declared: bool) -> list[Section]:
     """`records` are the paths that the registries give. The rest of the document is searched for like objects."""
     given = [way for path in dict.fromkeys(records) for way in _spelt_out(document, steps_of(path))]
+    if isinstance(document, list) and len(document) >= (1 if declared else _SURELY_ROWS) and not given:
+        return sections_at([()] if {type(item) for item in document} in ({str}, {list}) else [])
     if not isinstance(document, dict) or not (declared or document.keys().isdisjoint(_NO_DATA)):
         return sections_at(given)
     if not given and as_columns(document):

@@ -59,6 +59,8 @@ class Shape(StrEnum):
     LOOSE_TRUTH = auto()
     DAY = auto()
     MOMENT = auto()
+    FINE_MOMENT = auto()
+    """With fractions of a second, which keep Arrow from reading it as a time."""
     CLOCK = auto()
     LOOSE_DATE = auto()
     """A date to pandas, though not in ISO 8601."""
@@ -82,7 +84,7 @@ SPELT_INTEGERS = _shapes("digits long_digits huge_digits zero_led loose_digits")
 SPELT_NUMBERS = SPELT_INTEGERS | _shapes("whole_decimal decimal loose_decimal infinity_word")
 SPELT_FOR_FLOAT = SPELT_NUMBERS | _shapes("nan_word python_number")
 TRUTHS = _shapes("truth loose_truth")
-SPELT_DATES = _shapes("day moment loose_date ambiguous_date")
+SPELT_DATES = _shapes("day moment fine_moment loose_date ambiguous_date")
 NATIVE_DATES = _shapes("date timestamp zoned_timestamp")
 STRINGS = SPELT_FOR_FLOAT | TRUTHS | SPELT_DATES | _shapes("blank na_word clock text broken_text")
 
@@ -107,7 +109,8 @@ _SPELLINGS = {
     Shape.LOOSE_TRUTH: r"(?i:true|false)",
     Shape.CLOCK: rf"{_CLOCK}:[0-5]\d",
     Shape.DAY: _DAY,
-    Shape.MOMENT: rf"{_DAY}[T ]{_CLOCK}(?::[0-5]\d(?:\.\d{{1,9}})?)?(?:Z|[-+]{_CLOCK})?",
+    Shape.MOMENT: rf"{_DAY}[T ]{_CLOCK}(?::[0-5]\d)?(?:Z|[-+]{_CLOCK})?",
+    Shape.FINE_MOMENT: rf"{_DAY}[T ]{_CLOCK}:[0-5]\d\.\d{{1,9}}(?:Z|[-+]{_CLOCK})?",
     Shape.TEXT: r"(?s:.+)",
 }
 _SPELLING = re.compile("|".join(f"(?P<{shape}>{pattern})" for shape, pattern in _SPELLINGS.items()), re.ASCII)
@@ -118,7 +121,7 @@ _SURE_SPELLINGS = {
     Shape.ZERO_LED: r"0\d+",
     Shape.LOOSE_DECIMAL: r"-?\d+(?:\.\d+0|(?:\.\d+)?[eE][-+]?\d+)",
     Shape.DAY: _SAFE_DAY,
-    Shape.MOMENT: _SPELLINGS[Shape.MOMENT].replace(_DAY, _SAFE_DAY),
+    **{shape: _SPELLINGS[shape].replace(_DAY, _SAFE_DAY) for shape in (Shape.MOMENT, Shape.FINE_MOMENT)},
 }
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(0?[1-9]|1[0-2])[-/.](0?[1-9]|1[0-2])[-/.](?:\d\d|\d{4})(?:[ T].*)?")
@@ -141,7 +144,7 @@ def text_shape(text: str, *, expect_dates: bool = False) -> Shape:
     shape = Shape(spelling.lastgroup or Shape.TEXT) if spelling else Shape.TEXT
     if shape is Shape.LONG_DIGITS:
         return _digits_shape(text.strip())
-    if shape in (Shape.DAY, Shape.MOMENT):
+    if shape in (Shape.DAY, Shape.MOMENT, Shape.FINE_MOMENT):
         try:
             datetime.date.fromisoformat(text[:10])
         except ValueError:

@@ -88,6 +88,31 @@ def test_a_table_past_the_limit_for_views_is_named_with_the_cause(workspace, con
     assert cause in warning.message and "`datasets`" in warning.message and "view_bytes" in warning.message
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train.jsonl": '{"a": "2026-03-22"}\n', "test.jsonl": '{"a": "March 3, 2026"}\n'},
+        {"train.jsonl": '{"a": "2026-03-22T10:00:00"}\n', "test.jsonl": '{"a": "2026-03-22T10:00:00.5"}\n'},
+        {"train.jsonl": '{"a": "2026-03-22T10:00:00Z"}\n', "test.jsonl": '{"a": "2026-03-22 10:00"}\n'},
+        {"train.jsonl": '{"a": 1}\n', "test.jsonl": f'{{"a": {2**63 + 1}}}\n'},
+        {"train.jsonl": '{"a": []}\n', "test.jsonl": '{"a": [{"b": 1}]}\n'},
+        {"train.jsonl": '{"a": [{"b": 1}, {"c": 1}]}\n', "test.jsonl": '\n{"a": [{"b": 1, "c": 1}]}\n'},
+        {"train.json": '\n [{"a": 1}]', "test.json": '[{"a": 2}]'},
+        {"train.json.csv": "a,b\n1,2\n", "test.json.csv": "a,b\n2,2\n"},
+        {"train.csv": "a\tb\n1\t2\n", "test.tsv": "a\tb\n2\t2\n"},
+        {"train.jsonl": zipped('{"a": 1}\n'), "test.jsonl.gz": '{"a": 2}\n'},
+        {"train/metadata.csv": "a,b\n1,2\n", "test/metadata.csv": "a,b\n2,2\n", "default.csv": "c,d\n1,2\n"},
+    ],
+)
+def test_splits_that_differ_in_small_ways_load(workspace, files):
+    assert {split: len(rows) for split, rows in Described(workspace, files).config().items()} == {"train": 1, "test": 1}
+
+
+@pytest.mark.parametrize("path", ["pebble-count.py", "state.json", "data/clip.wav"])
+def test_what_else_stops_datasets_is_named(workspace, path):
+    assert [(item.rule, item.path) for item in Described(workspace, {path: ""}).findings] == [("host.no_config", path)]
+
+
 MIXED = {"results/a.csv": "x\n1\n", "c.jsonl": '{"y": 1}\n'}
 
 

@@ -42,9 +42,10 @@ SQUAD = {"data": [{"title": "T", "paragraphs": [{"context": "C", "qas": rows(0, 
         ({f"v{r['n']}": [r] for r in rows(0, 12)}, [{"group": f"v{r['n']}", **r} for r in rows(0, 12)]),
         (json.loads(pd.DataFrame(rows(0, 3)).to_json()), rows(0, 3)),
         (json.loads(pd.DataFrame(rows(0, 3)).to_json(orient="split")), rows(0, 3)),
+        (["Why?"] * 10, [{"value": "Why?"}] * 10),
         (pd.DataFrame(rows(0, 10)).to_dict("list"), rows(0, 10)),
     ],
-    ids=["by-id", "canary", "wrapped", "answers", "lists-by-id", "pandas", "pandas-split", "by-column"],
+    ids=["by-id", "canary", "wrapped", "answers", "lists-by-id", "pandas", "pandas-split", "strings", "by-column"],
 )
 def test_rows_inside_a_json_document_load(workspace, document, expected):
     described = Described(workspace, {"t.json": json.dumps(document, indent=1)})
@@ -178,6 +179,16 @@ def test_a_picture_folder_loads_with_its_table(workspace):
     }
     assert sorted(record_counts(described).values()) == [5, 5]
     assert not described.findings
+
+
+def test_in_croissant_each_row_has_its_picture(workspace):
+    loaded = Described(workspace, picture_folder("scans", [3, 4]) | {"scans/spare.png": picture(9)}).load(
+        "scans_metadata"
+    )
+    assert [(row["file_name"], row["width"], row["image"].width) for row in loaded] == [
+        ("0.png", 3, 3),
+        ("1.png", 4, 4),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from packager.export.run import export_bundle
 from packager.manifest.checksums import seal
 from packager.runtime.options import Options
 from tests.describe.describing import parquet
+from tests.describe.test_layouts import picture_folder
 from tests.support import AUTHOR, digests
 
 VIEW = "views/data/cases.json/rows.view.parquet"
@@ -70,9 +71,9 @@ def test_a_leak_is_said_once_of_the_users_file_and_its_waiver_covers_the_view(pr
 
 def test_a_payload_file_cannot_pass_for_a_view(project):
     project.edit("policy", include=["data/", "views/"])
-    project.write("views/data/other.json/rows.view.parquet", parquet([{"a": 1}]))
+    project.write("views/data/other.csv/rows.view.parquet", parquet([{"a": 1}]))
     found = errors(packager.build(project.root, jobs=1))
-    assert ("policy.collision", "views/data/other.json/rows.view.parquet") in found
+    assert ("policy.collision", "views/data/other.csv/rows.view.parquet") in found
 
 
 def test_a_sample_has_views_of_its_own_rows(project, tmp_path):
@@ -82,3 +83,15 @@ def test_a_sample_has_views_of_its_own_rows(project, tmp_path):
     assert export_bundle(project.bundle, project.root, Request("sample", out, rows=5), Options(jobs=1)).ok
     assert len(pq.read_table(out / "views/data/more.csv/rows.view.parquet")) == 5
     assert packager.check(out, project=project.root, jobs=1).ok
+
+
+def test_a_large_picture_folder_passes_and_is_exported_for_a_host_that_lists_no_files(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("packager.validation.scan.MOST_FILES", 2)
+    monkeypatch.setattr("packager.validation.scan._SPREAD_FILES", 2)
+    (workspace.root / "data/counts.csv").unlink()
+    for path, content in picture_folder("data", range(3, 12)).items():
+        workspace.write(path, content)
+    assert not packager.build(workspace.root, jobs=1).findings
+    request = Request("openreview", tmp_path / "form.json", base_url="https://example.org/files")
+    assert export_bundle(workspace.bundle, workspace.root, request, Options(jobs=1)).ok
+    assert [node["@id"] for node in json.loads(request.out.read_bytes())["recordSet"]] == ["data_metadata"]

@@ -7,15 +7,16 @@ from typing import Any
 from packager.core.hashing import FileEntry
 from packager.describe.croissant import remarks
 from packager.describe.croissant.arrays import array_record_sets
+from packager.describe.croissant.card_faults import card_faults
 from packager.describe.croissant.configs import Config, DescribedTable, Part, described_tables
 from packager.describe.croissant.declared import declaration_faults
 from packager.describe.croissant.heading import heading
-from packager.describe.croissant.links import write_references
+from packager.describe.croissant.links import join_pictures, write_references
 from packager.describe.croissant.records import RecordSet, Splits
 from packager.describe.croissant.resources import Resources
 from packager.describe.rai import rai_metadata
 from packager.describe.tables.gather import Tables
-from packager.findings import Finding, finding
+from packager.findings import Finding
 from packager.hosts.loaded import HOSTS
 from packager.profile.arrays import Array
 from packager.registry.project import Project
@@ -58,6 +59,10 @@ def describe_dataset(
     for name, record_set in record_sets.items():
         nodes += record_set.write(resources.source(name, [part.path for part in record_set.group.parts]), ids, splits)
     findings += write_references(references, record_sets, places)
+    for table in tables.loaded:
+        if table.pictures and (name := table.group.name) in record_sets and name not in targets:
+            node = next(node for node in nodes if node["@id"] == name)
+            nodes += join_pictures(table, record_sets[name], node, resources, ids)
     file_sets = list(zip(tables.file_set_ids, project.release.file_sets, strict=True))
     of_files, faults = resources.declared_sets(file_sets, places)
     nodes += [*of_files, *resources.picture_sets(), *array_record_sets(arrays, resources.globs, ids), *splits.nodes()]
@@ -66,10 +71,8 @@ def describe_dataset(
     document |= {"distribution": resources.distribution(), "recordSet": nodes}
     described = described_tables(tables.loaded, record_sets.keys(), resources.globs, ids)
     findings += [*faults, *_version_faults(project, document["version"])]
-    if arrays and not any(table.configs for table in described) and HOSTS[project.release.host].shows_configs:
-        message = "`datasets` loads no arrays, and the bundle has no table, so the card has no config."
-        remedy = "Say in the README how to load the arrays, or add a table that lists the examples."
-        findings.append(finding("host.no_config", min(arrays), message, remedy=remedy))
+    if HOSTS[project.release.host].shows_configs:
+        findings += card_faults(project.release, tables, [entry.path for entry in files], arrays)
     return Description(document, findings, described)
 
 

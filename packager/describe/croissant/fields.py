@@ -18,7 +18,7 @@ _NATIVE_TYPES = (
     ("sc:Integer", sets.INTEGERS),
     ("sc:Float", sets.NUMBERS),
     ("sc:Date", {Shape.DAY, Shape.DATE}),
-    ("sc:DateTime", {Shape.DAY, Shape.MOMENT, *sets.NATIVE_DATES}),
+    ("sc:DateTime", {Shape.DAY, Shape.MOMENT, Shape.FINE_MOMENT, *sets.NATIVE_DATES}),
     ("sc:Time", {Shape.CLOCK, Shape.TIME}),
 )
 _SPELT_TYPES = (

@@ -3,7 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from packager.describe.croissant.declared import Reference
-from packager.describe.croissant.records import RecordSet, link
+from packager.describe.croissant.records import RecordSet, link, text_field
+from packager.describe.croissant.resources import Resources
+from packager.describe.ids import Ids
+from packager.describe.rai import Node
+from packager.describe.tables.gather import Loaded
+from packager.describe.tables.pictures import NAME
 from packager.findings import Finding
 from packager.registry.places import Places
 from packager.tables import LoadedBy
@@ -27,6 +32,19 @@ def write_references(
                 continue
         message = f"`{reference.column}` is not joined to `{reference.target}/{reference.target_column}`: {obstacle}."
         yield places.fault("croissant.not_joined", reference.key, message)
+
+
+def join_pictures(table: Loaded, record_set: RecordSet, node: Node, resources: Resources, ids: Ids) -> list[Node]:
+    """Gives each row of `node` its picture, where mlcroissant can, and returns the record set of the pictures."""
+    name, field = table.group.name, record_set.field(NAME)
+    can_join = table.pictures_by_name and not record_set.joins and record_set.join_kind(NAME) == "text"
+    if not (field and can_join and (pictures := resources.named_pictures(name, table.pictures))):
+        return []
+    path, image = ({"field": {"@id": own["@id"]}} for own in pictures["field"])
+    field["references"], record_set.joins = path, True
+    own = "picture" if record_set.field("image") else "image"
+    node["field"].append(text_field(ids.new(own, name), own) | {"dataType": "sc:ImageObject", "source": image})
+    return [pictures]
 
 
 def _obstacle(reference: Reference, source: RecordSet, target: RecordSet, targets: set[str]) -> str:

@@ -1,5 +1,6 @@
 """The `distribution`: a FileObject for each file while they are few, and FileSets where they are many."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -75,6 +76,18 @@ class Resources:
                 remedy = "Narrow the patterns to one kind of file, or leave the set as a listing."
                 findings.append(places.fault("croissant.no_record_set", ("file_sets", index), message, remedy=remedy))
         return record_sets, findings
+
+    def named_pictures(self, table: str, pictures: Mapping[str, Sequence[str]]) -> Node | None:
+        """The record set of a table's pictures, each with its name from that table's folder."""
+        paths = sorted({path for own in pictures.values() for path in own})
+        if not (types := {self._types[path] for path in paths}) <= PICTURE_TYPES:
+            return None
+        name = self._ids.new(f"{table}_pictures")
+        node = self._record_set(name, self._file_set(name, paths), types, f"The pictures that {table} names.")
+        folders = sorted({path[: path.rfind("/") + 1] for path in pictures}, reverse=True)
+        path, image = node["field"]
+        source = path["source"] | {"transform": {"regex": f"^(?:{'|'.join(map(re.escape, folders))})(.*)$"}}
+        return node | {"field": [path | {"source": source}, image]}
 
     def picture_sets(self) -> list[Node]:
         """A record set for each top folder of pictures that no declared set holds."""

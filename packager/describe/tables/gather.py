@@ -12,7 +12,7 @@ from packager.describe.tables.found import find_tables
 from packager.describe.tables.grouping import Group, by_format, declared_groups, undeclared_groups
 from packager.describe.tables.kinds import first_change
 from packager.describe.tables.names import stem_of
-from packager.describe.tables.pictures import picture_columns, pictures_named
+from packager.describe.tables.pictures import names_each_once, picture_columns, pictures_named
 from packager.describe.tables.readers import PARQUET, Reading, is_misnamed, reading_of
 from packager.describe.tables.roles import Role
 from packager.findings import Finding, finding
@@ -34,7 +34,7 @@ _MOST_NAMED = 3
 _BY_HAND = "Save the table as Parquet, or as JSON Lines with one type in each column."
 
 
-@dataclass
+@dataclass(eq=False)
 class Loaded:
     """A table, and the files from which it is loaded."""
 
@@ -45,6 +45,8 @@ class Loaded:
     """By the label of their sources."""
     pictures: dict[str, list[str]] = field(default_factory=dict)
     """Those that each of its files names."""
+    pictures_by_name: bool = False
+    """Each value of `file_name` is the path of one picture, from its table's folder, and of no other."""
     is_config: bool = False
     shows_pictures: bool = False
     """Its config is an image folder."""
@@ -99,7 +101,10 @@ class _Gathering:
         declared, self.findings = declared_groups(
             release.tables, profiles, self.paths, self.project.places["release"], ids
         )
+        # `datasets` takes a config of this name for the default, whatever the card says.
+        declared.sort(key=lambda group: group.name != "default")
         file_set_ids = [ids.new(item.name) for item in release.file_sets]
+        ids.new("default")
         taken = {part.label for group in declared for part in group.parts}
         others = undeclared_groups([part for part in profiles if part.label not in taken], ids, self._digests, most)
         self.findings += _unreadable([part for part in profiles if not _is_readable(part)])
@@ -111,14 +116,14 @@ class _Gathering:
 
         wanted = self._wanted(tables)
         reader = self._reader(wanted)
-        extra = [table for table in wanted if reader == PARQUET and _reader_of(table) != PARQUET]
-        self._give_views([table for table in tables if table.fails_in_mlcroissant or _is_among(table, extra)])
+        extra = {table for table in wanted if reader == PARQUET and _reader_of(table) != PARQUET}
+        self._give_views([table for table in tables if table.fails_in_mlcroissant or table in extra])
         for table in tables:
             table.is_config = bool(reader) and reader in (_reader_of(table), table.reading.reader)
             table.shows_pictures = table.is_config and reader == PICTURES
             if "all" in table.group.splits.values():
                 table.is_config, table.reading = False, Reading(obstacle="it keeps the split name `all` for itself")
-        self.findings += self._unloaded(tables, wanted, reader)
+        self.findings += self._unloaded(tables, set(wanted), reader)
         return Tables(profiles, declared, tables, self.written, self.findings, ids, file_set_ids)
 
     def _without_twins(self, declared: Sequence[Group], ids: Ids) -> Iterator[Group]:
@@ -152,6 +157,8 @@ class _Gathering:
                 remedy = "Write each name relative to the table's folder, and include the pictures in policy.yaml."
                 self.findings.append(finding("host.no_config", part.path, message, remedy=remedy))
                 return replace(table, pictures={})
+        if table.pictures:
+            table.pictures_by_name = names_each_once(list(map(self._file, group.parts)), table.pictures)
         return table
 
     def _wanted(self, tables: Sequence[Loaded]) -> list[Loaded]:
@@ -173,24 +180,21 @@ class _Gathering:
         if len(set(readers)) == 1 and readers[0]:
             return readers[0]
         copied = [table for table, reader in zip(wanted, readers, strict=True) if reader != PARQUET]
-        affordable = list(self._affordable(copied))
+        affordable = set(self._affordable(copied))
         if len(affordable) == len(copied):
             return PARQUET
-        able = (
-            own or PARQUET for table, own in zip(wanted, readers, strict=True) if own or _is_among(table, affordable)
-        )
+        able = (own or PARQUET for table, own in zip(wanted, readers, strict=True) if own or table in affordable)
         return next(able, "")
 
     def _affordable(self, tables: Sequence[Loaded]) -> Iterator[Loaded]:
-        most, sizes, count = self.project.policy.limits.view_bytes, dict[str, int](), 0
+        room, files = self.project.policy.limits.view_bytes, _MOST_VIEWS
         for table in tables:
-            with_it = sizes | {part.path: part.size for part in table.group.parts}
-            if sum(with_it.values()) > most:
+            if table.group.size > room:
                 table.no_view = f"its {sized(table.group.size)} would pass `limits.view_bytes` in policy.yaml"
-            elif count + len(table.group.parts) > _MOST_VIEWS:
+            elif len(table.group.parts) > files:
                 table.no_view = f"that would take over {_MOST_VIEWS:,} files"
             else:
-                sizes, count, table.no_view = with_it, count + len(table.group.parts), ""
+                room, files, table.no_view = room - table.group.size, files - len(table.group.parts), ""
                 yield table
 
     def _give_views(self, needy: Sequence[Loaded]) -> None:
@@ -238,7 +242,7 @@ class _Gathering:
             if folder.is_dir() and not any(folder.iterdir()):
                 folder.rmdir()
 
-    def _unloaded(self, tables: Sequence[Loaded], wanted: Sequence[Loaded], reader: str) -> Iterator[Finding]:
+    def _unloaded(self, tables: Sequence[Loaded], wanted: set[Loaded], reader: str) -> Iterator[Finding]:
         """Where tables are declared, the others need not be configs."""
         others = []
         one_reader = f"it reads all configs of a card with one reader, and here that is the one for {reader}"
@@ -254,7 +258,7 @@ class _Gathering:
                 who = "mlcroissant cannot" if table.is_config else "Neither mlcroissant nor `datasets` can"
                 message = f"{who} load this table{f': {cause}' if cause else ''}.{no_view}"
                 yield finding("croissant.no_record_set", path, message, remedy=remedy)
-            elif not table.is_config and _is_among(table, wanted):
+            elif not table.is_config and table in wanted:
                 message = f"`datasets` cannot load `{table.group.name}`: {cause or one_reader}.{no_view}"
                 yield finding("host.no_config", path, message, remedy=remedy if cause or no_view else "")
             elif not table.is_config and not self.project.release.tables and path not in self.ours:
@@ -265,10 +269,6 @@ class _Gathering:
             message = f"`datasets` has no config for {named}, which seem to be no part of the dataset."
             remedy = "Declare the tables that reviewers should load, under `tables` in release.yaml."
             yield finding("host.no_config", others[0], message, remedy=remedy)
-
-
-def _is_among(table: Loaded, tables: Sequence[Loaded]) -> bool:
-    return any(table is other for other in tables)
 
 
 def _reader_of(table: Loaded) -> str:

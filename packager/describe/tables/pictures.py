@@ -2,18 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 
 from packager.profile import TableProfile
 from packager.profile.sections import TableFile, open_rows
 
+NAME = "file_name"
 _TABLE = re.compile(r"(^|/)metadata\.(csv|jsonl|parquet)$")
 _PICTURE = re.compile(r"\.(png|jpe?g|tiff?|bmp|gif|webp)$", re.IGNORECASE)
 
 
 def picture_columns(table: TableProfile) -> list[str]:
     names = [column.name for column in table.columns] if _TABLE.search(table.path) else []
-    return [name for name in names if name == "file_name" or name.endswith("_file_name")]
+    return [name for name in names if name == NAME or name.endswith(f"_{NAME}")]
 
 
 def pictures_named(item: TableFile, columns: list[str], shipped: Container[str]) -> tuple[list[str], str]:
@@ -27,3 +28,16 @@ def pictures_named(item: TableFile, columns: list[str], shipped: Container[str])
                     return [], f"row {number:,} names no picture that ships"
                 found.append(path)
     return sorted(set(found)), ""
+
+
+def names_each_once(items: Sequence[TableFile], pictures: Mapping[str, Sequence[str]]) -> bool:
+    """Whether `file_name` spells each picture's path from its table's folder, and no name serves two folders."""
+    seen: set[str] = set()
+    for item in items:
+        with open_rows(item) as table:
+            names = {str(row.get(NAME)) for _, row in table.rows()}
+        paths = {posixpath.join(posixpath.dirname(item.path), name) for name in names}
+        if paths != set(pictures[item.path]) or not seen.isdisjoint(names):
+            return False
+        seen |= names
+    return True

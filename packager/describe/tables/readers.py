@@ -4,13 +4,12 @@ It takes the types from the first rows of the first file, and casts the rest to 
 that is left to it; any other table is read from its views.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from packager.describe.tables.kinds import is_mixed, kinds_of
 from packager.profile import ColumnProfile, TableProfile
-from packager.profile.shapes import MISSING, SPELT_DATES, STRINGS, Shape
+from packager.profile.shapes import MISSING, STRINGS, Shape
 from packager.profile.traps import guess, values_of
 from packager.tables.columns import shown
 from packager.tables.registry import JSON, JSONL, WEBDATASET, table_format
@@ -19,7 +18,8 @@ Options = dict[str, str | int | bool]
 
 PARQUET = "parquet"
 # `datasets` picks its reader by the ending.
-_READERS = (("csv", r"\.(csv|tsv)(\.gz)?"), ("json", r"\.(json|jsonl|ndjson)(\.gz)?"), (PARQUET, r"\.parquet"))
+_READERS = {"csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json", PARQUET: PARQUET}
+_RIVALS = frozenset({*_READERS, "txt", "xml", "arrow", "tar", "zip", "h5", "png", "jpg", "pdf", "wav", "conll"})
 _CSV_CHUNK_ROWS = 10_000
 _JSON_CHUNK_BYTES = 10 << 20
 _AGENT_TRACES = ({"type", "message"}, {"type", "payload"}, {"type", "cwd"}, {"system_prompt", "messages"})
@@ -44,7 +44,7 @@ def reading_of(parts: Sequence[TableProfile], *, as_shards: bool = False) -> Rea
     for part in parts:
         if obstacle := next(_obstacles(part), ""):
             return Reading(obstacle=obstacle, path=part.path)
-        if part.format != first.format:
+        if (part.format, _ending(part)) != (first.format, _ending(first)):
             return Reading(obstacle=f"its format is not that of `{first.path}`", path=part.path)
         if part is not first and _schema(part) != _schema(first):
             return Reading(obstacle=f"its columns or their types are not those of `{first.path}`", path=part.path)
@@ -71,7 +71,14 @@ def _is_plain_shard(part: TableProfile) -> bool:
 
 
 def _reader(part: TableProfile) -> str:
-    return next((name for name, ending in _READERS if re.search(f"{ending}$", part.path)), "")
+    return _READERS.get(_ending(part), "")
+
+
+def _ending(part: TableProfile) -> str:
+    """`datasets` counts every ending in a name, so `x.json.csv` has none that is sure."""
+    *inner, last = part.path.rpartition("/")[2].removesuffix(".gz" * part.dialect.gzip).split(".")[1:] or [""]
+    is_sure = _RIVALS.isdisjoint(map(str.lower, inner)) and part.path.endswith(".gz") == part.dialect.gzip
+    return last if is_sure else ""
 
 
 def _obstacles(part: TableProfile) -> Iterator[str]:
@@ -80,7 +87,7 @@ def _obstacles(part: TableProfile) -> Iterator[str]:
     if is_misnamed(part):
         yield "it is a JSON array, and is named as JSON Lines"
     if not _reader(part):
-        yield "its name does not end in .csv, .tsv, .json, .jsonl or .parquet"
+        yield "its name does not have just one ending, such as .csv, .jsonl.gz or .parquet, that fits it"
     if "[" in part.path and part.dialect.compression:
         yield "it is compressed, and has `[` in its name"
     if part.arrow_schema:
@@ -99,8 +106,8 @@ def _obstacles(part: TableProfile) -> Iterator[str]:
 
 
 def _causes(node: ColumnProfile, part: TableProfile) -> Iterator[str]:
-    if Shape.HUGE_INTEGER in node.shapes or Shape.HUGE_DIGITS in node.shapes:
-        yield "holds a number of more than 64 bits"
+    if Shape.HUGE_INTEGER in node.shapes or Shape.HUGE_DIGITS in node.shapes or (node.high and node.high[0] >= 2**63):
+        yield "holds a number of 64 bits or more"
     if part.is_spelt:
         # pandas guesses anew in each stretch, and then mixes numbers with text.
         guesses = {guess(stretch, part.format) for stretch in node.stretches} - {"kept"}
@@ -125,11 +132,11 @@ def _schema(part: TableProfile) -> object:
     def types(node: ColumnProfile) -> object:
         if part.is_spelt:
             return guess(node, part.format) if values_of(node, part.format) else "float"
-        # Arrow reads text as times where all of it is; fractions of a second keep it text.
-        texts = node.shapes.keys() & STRINGS
-        times = (part.label if Shape.MOMENT in texts else True) if texts and texts <= SPELT_DATES else False
+        # Arrow reads text as times where all of it is.
+        times = node.shapes.keys() & STRINGS <= {Shape.DAY, Shape.MOMENT}
         inner = {key: types(member) for key, member in node.members.items()}
-        return max(kinds_of(node, spelt=False), default=None), times, node.items and types(node.items), inner
+        kind = max(kinds_of(node, spelt=False), default=None)
+        return kind, times, node.items and types(node.items), inner, _is_ragged(node)
 
     if part.arrow_schema:
         from packager.describe.tables.arrow import schema_of

@@ -34,6 +34,10 @@ _EXAMPLE_FOLDERS = _words("config doc asset prompt supplemental supplementary sc
 _DATA_FOLDERS = _words("data dataset benchmark corpus task")
 
 
+def is_in_data_folder(path: str) -> bool:
+    return not _DATA_FOLDERS.isdisjoint(words_of(path.rpartition("/")[0]))
+
+
 def role_of(table: TableProfile) -> Role:
     folder, _, name = stem_of(table.path).rpartition("/")
     folders, own = set(words_of(folder)), set(words_of(name))
@@ -42,4 +46,4 @@ def role_of(table: TableProfile) -> Role:
         return Role.RESULTS
     if folders & _EXAMPLE_FOLDERS or (folders | own) & _EXAMPLES:
         return Role.EXAMPLES
-    return Role.DATA if folders & _DATA_FOLDERS or picture_columns(table) else Role.OTHER
+    return Role.DATA if is_in_data_folder(table.path) or picture_columns(table) else Role.OTHER
