@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ import pytest
 from docs.generate import commands, generated
 from packager.catalog.rules import rule_table
 from tests.cli.running import packager
+from tests.upload.hub import Hub
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -25,6 +27,13 @@ def blocks(page):
 
 def follow(page, folder):
     """Does what the page says: writes each block that names its file, and runs each command."""
+    with closing(Hub()) as hub:
+        _follow(page, folder, hub)
+
+
+def _follow(page, folder, hub):
+    env = {"GIT_CONFIG_GLOBAL": os.devnull, "HF_ENDPOINT": hub.address, "HF_TOKEN": hub.tokens["tutorial"]}
+    env |= {"HF_HUB_DISABLE_XET": "1", "HF_HUB_OFFLINE": "0", "HF_HOME": str(folder.parent / "hub")}
     for language, text in blocks(ROOT / "docs" / page):
         if named := re.match(r"# (registries/\w+\.yaml)\n", text):
             (folder / named[1]).write_text(text, "utf-8")
@@ -35,7 +44,10 @@ def follow(page, folder):
             if program == "python3":
                 subprocess.run([sys.executable, *arguments], cwd=folder, check=True)
             elif program == "packager":
-                done = packager(*arguments, cwd=folder, env={"GIT_CONFIG_GLOBAL": os.devnull})
+                if arguments[0] == "audit":
+                    hub.open()
+                    arguments[1] = arguments[1].replace("https://huggingface.co", hub.address)
+                done = packager(*arguments, cwd=folder, env=env)
                 assert done.returncode == line.endswith("# exits 1"), f"{line}\n{done.stdout}"
 
 
@@ -56,7 +68,8 @@ def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
 
 
 @pytest.mark.parametrize(
-    "page", ["anonymous-upload.md", "checking-for-leaks.md", "false-positives.md", "automation.md", "hosting.md"]
+    "page",
+    ["anonymous-upload.md", "checking-for-leaks.md", "false-positives.md", "automation.md", "hosting.md", "upload.md"],
 )
 def test_a_guides_commands_run(tutorial, tmp_path, page):
     follow(f"how-to/{page}", shutil.copytree(tutorial, tmp_path / "pet-triage"))

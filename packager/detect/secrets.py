@@ -87,7 +87,7 @@ def blanked(data: bytes) -> bytes:
     return bytes(hidden)
 
 
-def _mask(value: bytes) -> str:
+def mask(value: bytes) -> str:
     """Enough to recognise a long token and to waive it. Of a password, which can be guessed, nothing."""
     if len(value) < 24:
         return "****"
@@ -110,6 +110,6 @@ class SecretDetector(Detector):
                 text, within = spot
                 yield finding(
                     "secret.credential", text.path, f"A credential is here ({kind}).",
-                    location=text.place(within), match=f"{kind} {_mask(value)}", excerpt=_mask(value), count=len(fresh),
-                    found=_mask(value),
+                    location=text.place(within), match=f"{kind} {mask(value)}", excerpt=mask(value), count=len(fresh),
+                    found=mask(value),
                 )  # fmt: skip

@@ -17,7 +17,7 @@ from packager.export.job import Job, files_in
 from packager.export.openreview import submission_downloads, write_submission
 from packager.export.request import TARGETS_OF_OPTION, Request
 from packager.findings import Finding, Severity, usage_error
-from packager.gate.bundle import Gate, apply_waivers
+from packager.gate.bundle import Gate, apply_waivers, without_link_token
 from packager.gate.parts import text_findings
 from packager.hosts.limits import archive_findings, sample_findings
 from packager.hosts.loaded import HOSTS
@@ -140,7 +140,10 @@ def _search(job: Job) -> Report:
         shown = {"--account": request.account or job.project.release.account}
     findings += (item for option, text in shown.items() if text for item in text_findings(job.gate, option, text))
     contact = request.contact or job.project.release.contact
-    return Report(tuple(_with_contact(item, contact) for item in findings), searched.coverage)
+    return Report(
+        tuple(_with_contact(item, contact) for item in without_link_token(findings, request.base_url)),
+        searched.coverage,
+    )
 
 
 def _unzipped(searched: Report) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """The whole gate."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from packager.core import layout
 from packager.core.hashing import digest_files
 from packager.core.listing import Listed, Node, listing
 from packager.detect.identity.project_names import ProjectNames
+from packager.detect.secrets import mask
 from packager.findings import Finding, finding
 from packager.gate.detectors import detectors_for
 from packager.gate.listed_names import name_findings
@@ -23,7 +25,7 @@ from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.tables import table_findings
 from packager.gate.unruled import unruled_findings
 from packager.gate.views import at_sources, view_findings
-from packager.hosts.loaded import METADATA_FILES
+from packager.hosts.loaded import HOSTS, METADATA_FILES
 from packager.manifest.unpack import OpenBundle
 from packager.manifest.verify import compare
 from packager.registry.identity import Identity
@@ -149,10 +151,18 @@ def _credits_the_dataset(item: Finding, project: Project) -> bool:
     return ProjectNames.of(project.release.name, project.release.title.partition(":")[0]).includes(item.match)
 
 
+def without_link_token(findings: Iterable[Finding], link: str) -> list[Finding]:
+    """The token in the reviewers' own link to a draft is meant to be given away."""
+    is_hosts = any(host.page_at(link) for host in HOSTS.values())
+    masks = [mask(token.encode()) for token in re.findall(r"[?&]token=([\w.-]{24,})", link) if is_hosts]
+    return [item for item in findings if item.rule != "secret.credential" or item.found not in masks]
+
+
 def apply_waivers(report: Report, project: Project, options: Options, *, whole: bool = True) -> Report:
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
     findings = without_echoes(at_sources(list(dict.fromkeys((*project.findings, *report.findings)))))
     findings = [item for item in findings if not _credits_the_dataset(item, project)]
+    findings = without_link_token(findings, project.release.url)
     findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)
     if names_authors(project, options):

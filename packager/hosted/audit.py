@@ -116,14 +116,24 @@ class Audit:
                 yield finding("host.stale_bundle", layout.MANIFEST, message, remedy=remedy, severity=severity)
 
     def _page(self, client: Client, copy: Copy) -> Report:
-        findings = []
-        for part, value in copy.shown.items():
+        findings, shown = [], dict(copy.shown)
+        if copy.owner_id:
+            with suppress(UsageError):
+                member = self.site.client(logged_in=self.site.is_named)
+                shown["owner"] = (
+                    retried(member, partial(member.profile_of, copy.owner_id)) if member.logged_in else None
+                )
+            if shown.get("owner") is None and not self.gate.signed:
+                message = "Whoever logs in may see the owner's profile, and there was no login to read it with."
+                remedy = f"{client.LOGIN} For another installation, give `--endpoint` too."
+                findings.append(finding("host.unread_owner", "(owner)", message, remedy=remedy))
+        for part, value in shown.items():
             remedy = _REMEDIES.get(part, client.TO_PURGE)
             for item in text_findings(self.gate, f"({part})", json.dumps(value, ensure_ascii=False, indent=1)):
                 # An address that holds a declared term has a finding of its own.
                 is_own = item.rule == "identity.address" and (part == "owner" or self._is_contact(item.match))
                 findings.append(replace(item, remedy=remedy, severity=Severity.WARNING if is_own else item.severity))
-        owner = list(dict.fromkeys(_texts(copy.shown.get("owner"))))
+        owner = list(dict.fromkeys(_texts(shown.get("owner"))))
         note = f"The page leads to: {', '.join(owner[:12])}. Make sure that none is known to be you."
         return Report(tuple(findings), notes=(note,) if owner and not self.gate.signed else ())
 

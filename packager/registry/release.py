@@ -1,6 +1,7 @@
 """release.yaml: what the release is called, where it goes, and what its tables mean."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,7 +11,7 @@ from packager.catalog.licenses import License, known_license
 from packager.catalog.venues import venues
 from packager.core.records import Line, Record, Slug, Url, about
 from packager.core.selectors import steps_of
-from packager.findings import Finding, did_you_mean
+from packager.findings import Finding, Severity, did_you_mean
 from packager.hosts.loaded import HOSTS
 from packager.registry.places import Places
 
@@ -96,7 +97,18 @@ class Release(Record, frozen=True):
         return known_license(self.license) or License(self.license, self.license_url)
 
 
+def language_code(tag: str) -> str:
+    """`en` for `en-US`, and nothing for what is no code. Hugging Face adds two words of its own."""
+    found = re.fullmatch(r"([a-z]{2,3}|code|multilingual)([-_]\w+)*", tag.strip().lower())
+    return found[1] if found else ""
+
+
 def release_faults(release: Release, places: Places) -> Iterator[Finding]:
+    for index, tag in enumerate(release.language):
+        if not language_code(tag):
+            message = f"`{tag}` is no language code, so hosts will not list the dataset under it."
+            remedy = "Write its ISO 639 code, such as `en`."
+            yield places.fault("registry.value", ("language", index), message, remedy=remedy, severity=Severity.WARNING)
     if release.venue and release.venue not in venues():
         yield places.fault(
             "registry.value",

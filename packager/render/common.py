@@ -80,7 +80,8 @@ def coverage_lines(report: Report) -> Iterator[str]:
     )
     if pictures := sum(entry.unread_pictures for entry in report.coverage):
         yield f"The pixels of {counted(pictures, 'picture')} were not read for text; `--ocr` reads them."
-    yield f"No scanner sees: {'; '.join(NOT_SEEN)}."
+    # An audit does see the account and its history.
+    yield f"No scanner sees: {'; '.join(NOT_SEEN[:-1] if 'address' in report.details else NOT_SEEN)}."
 
 
 def links_of(report: Report) -> list[HostLinks]:

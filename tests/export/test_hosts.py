@@ -7,7 +7,9 @@ from pathlib import Path
 
 import msgspec
 import pytest
+import yaml
 
+import packager
 from packager.catalog.licenses import licenses
 from packager.catalog.venues import venues
 from packager.core.hashing import FileEntry
@@ -44,8 +46,8 @@ def upload(workspace, host, **keys):
         ("kaggle", {"datapackage.json": 1}, [("host.file_name", "datapackage.json", "error")]),
         ("kaggle", {"a/b.ZIP": 1, "a/c.csv.gz": 1}, [("host.file_name", "a/b.ZIP", "warning")]),
         ("dataverse", {"a": 3 * GB}, [("host.size", "a", "warning")]),
-        ("dataverse", {"a/b#1.csv": 1}, [("host.file_name", "a/b#1.csv", "warning")]),
-        ("dataverse", {"split=a/b.csv": 1, "a b/é.csv": 1}, [("host.file_name", "split=a/b.csv", "warning")]),
+        ("dataverse", {"a/b#1.csv": 1}, [("host.file_name", "a/b#1.csv", "error")]),
+        ("dataverse", {"split=a/b.csv": 1, "a b/é.csv": 1}, [("host.file_name", "split=a/b.csv", "error")]),
         (
             "zenodo",
             {f"{n}": GB for n in range(101)},
@@ -171,3 +173,34 @@ def test_dataverse_gets_as_many_zips_as_its_limit_asks(elsewhere, tmp_path, monk
             assert len(archive.namelist()) <= 8
             archive.extractall(tmp_path / "download")
     assert digests(tmp_path / "download") == digests(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "refused"),
+    [
+        ("dataverse", "a-/b.csv", True),
+        ("dataverse", "x..y/b.csv", True),
+        ("dataverse", "a-/b/c..d.csv", False),
+        ("kaggle", "data/q&a.csv", True),
+        ("kaggle", "pass@1.json", True),
+        ("huggingface", ".gitignore", True),
+        ("huggingface", "code/.gitignore", False),
+    ],
+)
+def test_names_that_a_host_would_change_skip_or_refuse(host, path, refused):
+    found = host_findings(HOSTS[host], [FileEntry(path, 1, "")])
+    assert [item.severity.value for item in found] == ["error"] * refused
+
+
+def test_the_card_has_bare_language_codes_and_a_drafts_link_is_no_secret(tmp_path):
+    token = "eyJhbGciOiJIUzUxMiJ9.eyJpZCI6IjRhN2UxYzMwLTkyZDUiLCJkYXRhIjp7fX0.Qm7xT2pLk9vB4nZr8sWc1yHd6fJg3aUe5oXi0tNq"
+    link = f"https://zenodo.org/records/1234?preview=1&token={token}"
+    workspace = built(small(tmp_path, language=["en-US", "English", "de"], url=link))
+    keys = yaml.safe_load((workspace.bundle / "README.md").read_text("utf-8").split("---")[1])
+    assert (keys["language"], keys["language_details"]) == (["en", "de"], "en-US, English, de")
+    commands = exported(workspace, "zenodo", tmp_path / "out").details["commands"]
+    assert "-X PUT" in commands[0] and "/depositions/1234" in commands[0]
+    assert export(tmp_path / "out-upload/pebble-count.zip", workspace.root, "openreview", tmp_path / "c.json").ok
+    assert read_json(tmp_path / "c.json")["distribution"][0]["contentUrl"].endswith(f".zip?preview=1&token={token}")
+    workspace.write("docs/other.md", link.replace("Qm7x", "Rn8y"))
+    assert "secret.credential" in rules(packager.build(workspace.root, jobs=1).errors)

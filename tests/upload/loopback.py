@@ -11,6 +11,7 @@ from tests.support import AUTHOR, EMAIL, USERNAME
 
 USERS = {
     "neutral": {"name": "pebbles", "full": "Anonymous", "email": "pebbles@example.org"},
+    "tutorial": {"name": "anonymous", "full": "", "email": "pets@example.org"},
     "author": {"name": USERNAME, "full": "", "email": EMAIL},
     "profile": {"name": "shore", "full": AUTHOR, "email": "shore@example.org"},
 }

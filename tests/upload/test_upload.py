@@ -29,6 +29,7 @@ def test_upload_drop_a_file_upload_again_then_plant_a_name_and_a_file(workspace,
     assert uploaded(workspace, host, dry_run=True).details["send"] and not host.held()
     first = uploaded(workspace, host)
     assert payload(host.held()) == local_payload(workspace)
+    assert rules(first.warnings) == ["host.address"]
     assert first.gated and list(as_text(first))[-1].startswith("Next: ")
     assert bool(first.details["link"]) == (host.id in ("zenodo", "dataverse")), "the others stay private"
     assert uploaded(workspace, host).details["send"] == []
@@ -115,6 +116,16 @@ def test_an_upload_that_broke_off_goes_on(workspace, host):
     resumed = uploaded(workspace, host)
     assert host.id == "kaggle" or "data/weights.bin" not in resumed.details["send"]
     assert payload(host.held()) == local_payload(workspace)
+
+
+@on("zenodo", "real-zenodo")
+def test_an_owners_profile_is_read_as_a_reviewer_with_an_account_would(workspace, host, monkeypatch):
+    monkeypatch.setenv(host.variable, host.tokens["profile"])
+    link = uploaded(workspace, host, camera_ready=True).details["link"]
+    monkeypatch.setenv(host.variable, host.tokens["neutral"])
+    assert ("identity.name", "(owner)") in {(item.rule, item.path) for item in audit(workspace, host, link).errors}
+    monkeypatch.delenv(host.variable)
+    assert "host.unread_owner" in rules(audit(workspace, host, link).warnings)
 
 
 @on("kaggle")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from tests.upload.loopback import Loopback, Refusal, route
+from tests.upload.loopback import USERS, Loopback, Refusal, route
 
 DRAFT = "/api/records/a1/draft"
 
@@ -86,17 +86,18 @@ class Zenodo(ThroughTheApi, Loopback):
             raise Refusal(403)
 
     def _record(self):
-        owner = {"username": self.owner["name"], "profile": {"full_name": self.owner["full"]}}
-        expanded = {"parent": {"access": {"owned_by": owner}}}
-        return {"id": "a1", "is_published": False, "metadata": self.metadata, "parent": {}, "expanded": expanded}
+        parent = {"access": {"owned_by": {"user": self.owner["name"]}}}
+        return {"id": "a1", "is_published": False, "metadata": self.metadata, "parent": parent}
 
     @route("GET", "/api/me")
     def me(self, call):
-        return {"id": 1, "email": self.user(call, required=True)["email"]}
+        return {"id": (user := self.user(call, required=True))["name"], "email": user["email"]}
 
-    @route("GET", "/api/users/1")
-    def profile(self, call):
-        user = self.user(call, required=True)
+    @route("GET", "/api/users/(.+)")
+    def profile(self, call, name):
+        if not self.user(call):
+            raise Refusal(404)
+        user = next(user for user in USERS.values() if user["name"] == name)
         return {"username": user["name"], "profile": {"full_name": user["full"]}}
 
     @route("GET", "/api/vocabularies/licenses/cc-by-4.0")

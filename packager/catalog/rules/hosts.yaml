@@ -93,3 +93,8 @@ host.gated:
   cause: Reviewers would have to ask for the files, and so show the authors who they are.
   example: A gated repository, or a guestbook.
   fix: Turn off the gating, restriction or guestbook on the host's page.
+host.unread_owner:
+  severity: warning
+  cause: The host shows the owner's profile to anyone who is logged in, and the audit had no login.
+  example: An audit of a Zenodo draft without ZENODO_TOKEN.
+  fix: Set the host's token, of any account, and audit again.

@@ -8,7 +8,7 @@ from anyascii import anyascii
 
 from packager.core import layout
 from packager.describe.croissant import Config, DescribedTable
-from packager.registry.release import Release
+from packager.registry.release import Release, language_code
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 # In a user's own front matter these describe the data before it was filtered, or terms that release.yaml settles.
@@ -20,7 +20,15 @@ def card(release: Release, tables: Sequence[DescribedTable], readme: str) -> str
     theirs, body = _split(readme)
     ours = _front_matter(release, tables)
     keys = ours | {key: value for key, value in theirs.items() if key not in ours and key not in _OURS_ALONE}
+    keys |= _languages(keys["language"]) if keys.get("language") else {}
     return f"---\n{yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=1000)}---\n\n{body}"
+
+
+def _languages(given: object) -> dict[str, object]:
+    """The Hub refuses a card with anything but bare ISO 639 codes there, so regions and names go beside them."""
+    tags = [str(tag) for tag in (given if isinstance(given, list) else [given])]
+    codes = list(dict.fromkeys(filter(None, map(language_code, tags))))
+    return {"language": codes} | ({} if codes == tags else {"language_details": ", ".join(tags)})
 
 
 def _split(readme: str) -> tuple[dict[str, object], str]:

@@ -42,6 +42,8 @@ class Copy:
     """For each other revision, what lists its files."""
     is_gated: bool = False
     """The files go only to those who ask."""
+    owner_id: str = ""
+    """Where the owner's profile shows only to those who are logged in, as a reviewer may be."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,9 @@ class Client(ABC):
 
     @abstractmethod
     def visit(self, address: str) -> Copy: ...
+
+    def profile_of(self, owner_id: str) -> list[str | None]:
+        return []
 
     def address_of(self, file: HostedFile) -> str:
         return f"{self.endpoint}{file.handle}"

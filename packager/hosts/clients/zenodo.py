@@ -36,8 +36,12 @@ class Zenodo(Client):
 
     def account(self) -> Account:
         me = self.web.call("GET", "/api/me")
-        user = self.web.optional(f"/api/users/{me['id']}", absent=(403, 404)) or {}
-        return Account(user.get("username") or str(me["id"]), [me["email"], *user.get("profile", {}).values()])
+        name, *profile = self.profile_of(me["id"])
+        return Account(name or str(me["id"]), [me["email"], *profile])
+
+    def profile_of(self, owner_id: str) -> list[str | None]:
+        user = self.web.optional(f"/api/users/{owner_id}", absent=(403, 404)) or {}
+        return [user.get("username"), user.get("email"), *user.get("profile", {}).values()]
 
     def find(self, upload: Upload, known: str) -> str:
         named = _RECORD.search(upload.release.url) if upload.release.url.startswith(f"{self.endpoint}/") else None
@@ -99,17 +103,16 @@ class Zenodo(Client):
         wants_draft = "preview" in given or "/uploads/" in address or self.logged_in
         if wants_draft and self.web.optional(f"{place}/draft?{query}", absent=(401, 403, 404), headers=_NATIVE):
             place += "/draft"
-        record = self.web.call("GET", f"{place}?expand=1&{query}", headers=_NATIVE)
+        record = self.web.call("GET", f"{place}?{query}", headers=_NATIVE)
         others = [hit for hit in self._hits(f"/api/records/{found[1]}/versions", query) if hit["id"] != record["id"]]
-        owner = record.get("expanded", {}).get("parent", {}).get("access", {}).get("owned_by", {})
+        owner = record["parent"].get("access", {}).get("owned_by", {}).get("user", "")
         communities = record["parent"].get("communities", {}).get("entries", ())
         shown = {
-            "owner": [owner.get("username"), owner.get("email"), *owner.get("profile", {}).values()],
             "record": [_told(record), [community.get("metadata") for community in communities]],
             "history": [_told(hit) for hit in others],
         }
         earlier = {f"version {hit['id']}": partial(self._files, f"/api/records/{hit['id']}", query) for hit in others}
-        return Copy(self._files(place, query), shown, earlier)
+        return Copy(self._files(place, query), shown, earlier, owner_id=owner)
 
     def _draft(self, record: str) -> Any:
         return self.web.optional(f"/api/records/{record}/draft", absent=_GONE, headers=_NATIVE)
@@ -166,7 +169,12 @@ def _told(record: Any) -> Any:
     """A known licence's text is the host's, and names its makers."""
     told = {key: record.get(key) for key in ("metadata", "custom_fields", "pids")}
     rights = [right for right in told["metadata"].get("rights", ()) if "id" not in right]
-    return [without(("rights", "resource_type"), told), rights]
+    people = {
+        role: [{**person["person_or_org"], "affiliations": person.get("affiliations")} for person in listed]
+        for role in ("creators", "contributors")
+        if (listed := told["metadata"].get(role))
+    }
+    return [without(("rights", "resource_type", *people), told), without(("type",), people), rights]
 
 
 class _Counted(BufferedReader):
