@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
@@ -29,6 +29,9 @@ class Policy(Record, frozen=True):
         dict[str, str], about("The encoding of tables, by pattern, such as `legacy/*.csv: shift_jis`.")
     ] = field(default_factory=dict)
     ocr: Annotated[bool, about("Read text in pictures. Needs the `ocr` extra.")] = False
+    picture_search: Annotated[
+        Literal["standard", "deep"], about("`deep` finds smaller crops of withheld pictures, and takes longer.")
+    ] = "standard"
     min_cell_count: Annotated[tuple[MinCellCount, ...], about("Flag small counts in aggregate tables.")] = ()
     waivers: Annotated[tuple[Waiver, ...], about("Findings that you have read and accept.")] = ()
     limits: Annotated[Limits, about("Bounds on what is read.")] = field(default_factory=Limits)

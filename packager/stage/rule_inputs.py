@@ -35,7 +35,7 @@ def rule_inputs(project: Project, *, repairing: bool) -> RuleInputs:
         project.root,
         {"restricted_assets": project.places["restricted_assets"]},
         release,
-        structs.replace(policy, include=(), exclude=(), min_cell_count=(), ocr=False),
+        structs.replace(policy, include=(), exclude=(), min_cell_count=(), ocr=False, picture_search="standard"),
         project.restricted_assets,
         Rai(),
         identity,

@@ -10,6 +10,7 @@ from pathlib import Path
 from packager import formats
 from packager.core.hashing import file_digest
 from packager.core.patterns import matches
+from packager.detect.pictures import write_index
 from packager.findings import Finding
 from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
@@ -87,6 +88,7 @@ def _store(
         shards = [result.shard for result in outcomes if result.shard]
         shards.append(_filtered_sources(inputs.project, files, outcomes, Path(work), cache))
         shared = build_store(inputs.project, shards, Path(work, "store"))
+        write_index(Path(work, "store", "prints"))
         name = settled(Path(work, "store"), home).name
     return [Fingerprinted(name, [replace(result, shard=None) for result in outcomes], shared)]
 

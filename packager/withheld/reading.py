@@ -41,6 +41,12 @@ _BLANK = frozenset(hashlib.sha256(data).hexdigest() for data in (b"", b"\n", b"\
 _WAITING_BLOCKS = 16
 _WITHOUT_COLUMNS = ("pickle", "mat", "bytes")
 _SHORTEST_COLUMN = 6
+_NO_OPENCV = "Its pictures need OpenCV, which does not load: {}."
+_MEND_OPENCV = (
+    "OpenCV's builds overwrite each other, and only the headless one works without a display's libraries. Run "
+    "`pip uninstall opencv-python opencv-contrib-python`, then `pip install --force-reinstall --no-deps "
+    "opencv-python-headless`; or give packager an environment of its own."
+)
 _JSON = re.compile(rb'\s*(?:\{\s*"|\[\s*[\[{"])')
 
 
@@ -72,9 +78,9 @@ def _has_word(data: bytes, word: bytes) -> bool:
     return len(word) >= _SHORTEST_COLUMN and word in data
 
 
-def unread(path: str, message: str, location: str = "") -> Finding:
+def unread(path: str, message: str, location: str = "", remedy: str = "") -> Finding:
     message = f"This withheld file could not be traced whole. {message}"
-    return finding("coverage.withheld_unread", _inside(path), message, location=location, origin=path)
+    return finding("coverage.withheld_unread", _inside(path), message, location=location, remedy=remedy, origin=path)
 
 
 class FileReader:
@@ -172,7 +178,12 @@ class FileReader:
     def _picture(self, picture: Picture) -> bool:
         from packager.detect.pictures import thumbprint
 
-        if found := thumbprint(picture.load()):
+        try:
+            found = thumbprint(picture.load())
+        except ImportError as error:
+            self.result.findings.append(unread(picture.path, _NO_OPENCV.format(error), remedy=_MEND_OPENCV))
+            return True
+        if found:
             self.writer.picture(self.writer.source(self.asset, picture.path), found)
         return found is not None
 
@@ -234,7 +245,9 @@ def original_picture(source: Path, options: ReadOptions, path: str, wanted: byte
     try:
         with located(source, outermost).open("rb") as stream:
             for piece in formats.read(stream, outermost, options):
-                if isinstance(piece, Picture) and piece.path == path and thumbprint(piece.load()) == wanted:
+                if not isinstance(piece, Picture) or piece.path != path:
+                    continue
+                if (thumbprint(piece.load()) or b"").startswith(wanted):
                     return piece.load()
     except OSError:
         return None  # the finding stands without its illustration

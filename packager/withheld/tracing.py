@@ -40,6 +40,8 @@ class Traces:
     """The tables that lose rows or columns. Their sources are among the withheld files."""
     tables: tuple[tuple[PlannedFile, list[str]], ...] = ()
     """The tables that are under a rule or are withheld whole, each with its columns."""
+    notes: tuple[str, ...] = ()
+    """Which search for pictures ran, where that matters."""
 
     def copy_findings(self, source_digests: Mapping[str, str]) -> list[Finding]:
         """Shipped files, or members, that were copies of withheld ones before staging changed their bytes."""
@@ -98,6 +100,7 @@ def trace(
     outcomes: list[TraceResult] = []
     if found.files:
         # numpy is loaded only for a project that withholds something.
+        from packager.detect.restricted.copies import PictureSearch
         from packager.detect.restricted.detector import RestrictedDetector
         from packager.detect.restricted.spelling import spellings
         from packager.detect.restricted.store import Store
@@ -110,13 +113,15 @@ def trace(
         made, inputs = fingerprint(project, found.files, home, workers, cache, shared, scrubbed=not building)
         folder, outcomes = home / made.digest, made.outcomes
         originals = partial(original_picture, project.source, ReadOptions(project.policy.limits))
+        search = PictureSearch(originals, deep=project.policy.picture_search == "deep")
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         columns |= {UNNAMED, ID_LIKE} if columns else set()
-        detector = partial(RestrictedDetector, folder, originals)
+        detector = partial(RestrictedDetector, folder, search)
         filtered = frozenset(path for result in outcomes for path in result.filtered)
         headers = {path: names for result in outcomes for path, names in result.headers.items()}
         tables = tuple((entry, headers[entry.path]) for entry in found.files if entry.path in headers)
         traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered, tables)
+        traces = replace(traces, notes=tuple(search.notes(Store(folder))))
     absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)

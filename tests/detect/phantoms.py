@@ -120,6 +120,26 @@ def in_figure(image, rng, rows=1, columns=1):
     return rendered(figure)
 
 
+def in_small_panel(image):
+    """Most of the figure is frames and text that other figures share."""
+    figure = Figure(figsize=(6, 4))
+    first, *others = figure.subplots(2, 2).flat
+    first.imshow(np.asarray(image), cmap="gray")
+    for axes in others:
+        axes.plot(np.sin(np.arange(40) / 3))
+        axes.text(2, -0.5, "training loss by epoch\nvalidation loss by epoch")
+    return rendered(figure)
+
+
+def labelled(image):
+    """With what one hospital burns into all its films."""
+    image = ImageOps.expand(ImageOps.expand(image, 3, "white"), 24)
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(22)
+    draw.multiline_text((8, 4), "PORTABLE AP\nSEMI-ERECT\nL 104 kV", "white", font, stroke_width=2, stroke_fill="black")
+    draw.text((60, image.height - 26), "EXAMPLE GENERAL WARD 4", "white", font)
+    return image
+
+
 def tiled(image, rng):
     columns, rows = [(2, 1), (3, 1), (2, 2)][rng.integers(3)]
     sheet, tiles = (
@@ -153,6 +173,10 @@ CHANGES = {
     "margins": padded,
     "cropped evenly, 2-10% a side": lambda image, rng: cropped(image, [rng.uniform(0.02, 0.1)] * 4),
     "cropped unevenly, 0-6% a side": lambda image, rng: cropped(image, rng.uniform(0, 0.06, 4)),
+    "a quarter of the area": lambda image, rng: cropped(image, [*(lost := rng.uniform(0, 0.5, 2)), *(0.5 - lost)]),
+    "tilted by 3-30 degrees": lambda image, rng: image.rotate(rng.uniform(3, 30), Image.Resampling.BILINEAR),
+    "cropped and squeezed": lambda image, rng: cropped(image, (0.1, 0.05, 0.25, 0.1)).resize((224, 224)),
+    "heat map on a crop": lambda image, rng: heat_map(cropped(image, [0.15] * 4), rng),
     "in a figure with axes": in_figure,
     "one of 6 panels": lambda image, rng: in_figure(image, rng, 2, 3),
     "one of 2-4 touching tiles": tiled,

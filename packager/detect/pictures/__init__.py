@@ -1,6 +1,8 @@
-"""Recognise a withheld picture after it was edited: a hash finds candidates, and their fine detail decides."""
+"""Recognise a withheld picture after it was edited: hashes and local features find candidates, and detail decides."""
 
-from packager.detect.pictures.index import PictureIndex
-from packager.detect.pictures.perceptual_hash import PRINT_BYTES, thumbprint
+from packager.detect.pictures.files import write_index
+from packager.detect.pictures.index import Match, PictureIndex
+from packager.detect.pictures.marking import marked
+from packager.detect.pictures.prints import thumbprint
 
-__all__ = ["PRINT_BYTES", "PictureIndex", "thumbprint"]
+__all__ = ["Match", "PictureIndex", "marked", "thumbprint", "write_index"]

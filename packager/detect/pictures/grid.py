@@ -1,4 +1,4 @@
-"""Pictures as small square grids of brightness, whatever their size, shape and depth."""
+"""Pictures as small arrays of brightness, whatever their size, shape and depth."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,10 +9,9 @@ from PIL import Image
 
 Array = NDArray[Any]
 Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, as shares of a picture's width and height. It may reach past the picture."""
+"""Left, top, right and bottom, as shares of a picture's width and height."""
 
 SIDE = 32
-WORK_SIDE = 128
 SMALLEST_SIDE = 24
 WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 
@@ -23,7 +22,8 @@ def opaque(image: Image.Image) -> Image.Image:
     """As `L`, `F` or `RGB`, on white where it is transparent."""
     if image.mode.startswith(("I", "F")):
         # Pillow's own conversions clip deep pictures.
-        return Image.fromarray(np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0))
+        values = np.asarray(image, np.float32)
+        return Image.fromarray(np.nan_to_num(values, posinf=0, neginf=0) if image.mode == "F" else values)
     if image.has_transparency_data:
         layer = image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")
@@ -33,9 +33,15 @@ def opaque(image: Image.Image) -> Image.Image:
     return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
 
 
-def shrunk(image: Image.Image, most: int) -> Image.Image:
-    size = (min(image.width, most), min(image.height, most))
-    return image if size == image.size else image.resize(size, Image.Resampling.HAMMING, reducing_gap=3)
+def size_for(width: int, height: int, side: float) -> tuple[int, int]:
+    """Of the same shape, and with the area of a square of this side at most."""
+    scale = min(1, side / (width * height) ** 0.5)
+    return max(round(width * scale), min(width, SMALLEST_SIDE)), max(round(height * scale), min(height, SMALLEST_SIDE))
+
+
+def shrunk(image: Image.Image, side: int) -> Image.Image:
+    size = size_for(*image.size, side)
+    return image if size == image.size else image.resize(size, Image.Resampling.HAMMING, reducing_gap=2)
 
 
 def brightness(image: Image.Image) -> Array:
@@ -47,8 +53,13 @@ def brightness(image: Image.Image) -> Array:
     return scaled
 
 
+def tones_of(image: Image.Image) -> Array:
+    """As `brightness`, but one bright marker in a deep picture does not flatten the rest."""
+    return levelled(brightness(image)) if image.mode == "F" else brightness(image)
+
+
 def sample(picture: Array, box: Box) -> Array:
-    """The box as a grid. Past its edge, a picture repeats its last row or column."""
+    """The box as a square grid."""
     rows, columns = _shares(box[1], box[3], picture.shape[0]), _shares(box[0], box[2], picture.shape[1])
     grid: Array = rows @ picture @ columns.T
     return grid
@@ -64,39 +75,6 @@ def _shares(start: float, end: float, pixels: int) -> Array:
     covered = np.minimum(np.maximum((bounds - starts) / width, 0), 1)
     shares: Array = covered[:, 1:] - covered[:, :-1]
     return shares
-
-
-def shifted(cells: Array, box: Box) -> Array:
-    """A box of a grid, as a grid again. `sample` would blur it, since its cells are as large as the new ones."""
-    result: Array = _lanczos(box[1], box[3]) @ cells @ _lanczos(box[0], box[2]).T
-    return result
-
-
-@lru_cache(maxsize=2048)
-def _lanczos(start: float, end: float) -> Array:
-    centres = ((start + (end - start) * (_STEPS[:-1] + 0.5 / SIDE)) * SIDE - 0.5).clip(0, SIDE - 1)
-    distances = centres[:, None] - np.arange(SIDE, dtype=np.float32)
-    weights = np.sinc(distances) * np.sinc(distances / 3) * (abs(distances) < 3)
-    matrix: Array = weights / weights.sum(axis=1, keepdims=True)
-    return matrix
-
-
-def around(box: Box, part: Box) -> Box:
-    """The box of which `box` is that part."""
-    width, height = (box[2] - box[0]) / (part[2] - part[0]), (box[3] - box[1]) / (part[3] - part[1])
-    left, top = box[0] - part[0] * width, box[1] - part[1] * height
-    return (left, top, left + width, top + height)
-
-
-def inside(box: Box) -> Array:
-    """The cells of the box that lie on the picture."""
-
-    def along(start: float, end: float) -> Array:
-        edges, slack = start + (end - start) * _STEPS, 0.25 * (end - start) / SIDE
-        on_picture: Array = (edges[:-1] > -slack) & (edges[1:] < 1 + slack)
-        return on_picture
-
-    return np.outer(along(box[1], box[3]), along(box[0], box[2]))
 
 
 def levelled(grid: Array) -> Array:
@@ -116,7 +94,7 @@ def _blur_matrix(sigma: float) -> Array:
     return matrix
 
 
-_NEAR, _AROUND = _blur_matrix(0.8), _blur_matrix(1.2)
+_NEAR = _blur_matrix(0.8)
 # At an edge, a one-sided mean would turn every slope into detail.
 _NEAR[[0, -1]] = np.eye(SIDE)[[0, -1]]
 
@@ -124,11 +102,6 @@ _NEAR[[0, -1]] = np.eye(SIDE)[[0, -1]]
 def detail(grid: Array) -> Array:
     """What is left without the broad shapes that pictures of one kind share."""
     result: Array = grid - _NEAR @ grid @ _NEAR.T
-    return result
-
-
-def local_mean(grid: Array) -> Array:
-    result: Array = _AROUND @ grid @ _AROUND.T
     return result
 
 
@@ -146,3 +119,18 @@ def content_box(picture: Array) -> Box:
 
 def has_margins(content: Box) -> bool:
     return max(content[0], content[1], 1 - content[2], 1 - content[3]) > 0.015
+
+
+def is_drawing(picture: Array) -> bool:
+    """Whether hardly any patch is of continuous tone: unlike the background, and varying from pixel to pixel."""
+    background = np.bincount((picture * 64).astype(np.uint8).ravel()).argmax() / 64
+    toned = (abs(picture - background) > 0.03)[1:, 1:] & (picture[1:, 1:] != picture[:-1, :-1])
+    rows, columns = toned.shape[0] // 8, toned.shape[1] // 8
+    patches = toned[: rows * 8, : columns * 8].reshape(rows, 8, -1).sum(axis=1).reshape(rows, columns, 8).sum(axis=2)
+    return bool(np.mean(patches >= 48) < 0.08)
+
+
+def onto(box: Box) -> Array:
+    """3 x 3. Takes the unit square to the box."""
+    left, top, right, bottom = box
+    return np.array([[right - left, 0, left], [0, bottom - top, top], [0, 0, 1]])

@@ -1,14 +1,13 @@
 """The ways in which a shipped picture may hold another: whole, under colour, within margins, or as a panel."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
 from itertools import islice
 
 import numpy as np
 from PIL import Image
 
 from packager.detect.pictures import grid
-from packager.detect.pictures.grid import SMALLEST_SIDE, WORK_SIDE, Array
+from packager.detect.pictures.grid import SMALLEST_SIDE, Array
 
 Pixels = tuple[int, int, int, int]
 
@@ -19,9 +18,9 @@ _COLOURED = 12
 """Levels between channels. JPEG leaves fewer on a grey picture."""
 
 
-def parts(image: Image.Image) -> Iterator[Image.Image]:
-    """The picture, and then each part of it that may be a picture of its own."""
-    yield image
+def parts(image: Image.Image) -> Iterator[Pixels]:
+    """The whole picture, and then each part of it that may be a picture of its own."""
+    yield (0, 0, *image.size)
     if max(image.size) < 2 * SMALLEST_SIDE:
         return
     small = grid.shrunk(image, _LAYOUT_SIDE)
@@ -31,25 +30,16 @@ def parts(image: Image.Image) -> Iterator[Image.Image]:
     islands = [box for box in _islands(layout) if box != whole]
     tiles = (tile for box in (whole, *islands[:4]) for tile in _tiles(layout, box, across / down))
     for left, top, right, bottom in islice((box for boxes in (islands, tiles) for box in boxes), _MOST_PANELS):
-        yield image.crop((round(left * across), round(top * down), round(right * across), round(bottom * down)))
+        yield (round(left * across), round(top * down), round(right * across), round(bottom * down))
 
 
-class Tone(Enum):
-    AS_IT_IS = auto()
-    UNDER_COLOUR = auto()
-    WITHOUT_MARKS = auto()
-
-
-def tones(image: Image.Image) -> Iterator[tuple[Tone, Array]]:
-    small = grid.shrunk(image, WORK_SIDE)
-    picture = grid.brightness(small)
-    yield Tone.AS_IT_IS, picture
-    if small.mode == "RGB":
-        channels = np.ascontiguousarray(np.asarray(small).transpose(2, 0, 1), np.float32)
+def tones(image: Image.Image) -> Iterator[Array]:
+    """The brightness, and then that of a grey picture under the colours."""
+    yield grid.tones_of(image)
+    if image.mode == "RGB":
+        channels = np.ascontiguousarray(np.asarray(image).transpose(2, 0, 1), np.float32)
         if (channels.max(axis=0) - channels.min(axis=0)).max() > _COLOURED:
-            yield Tone.UNDER_COLOUR, (picture := _under_colour(channels / 255))
-    if min(picture.shape) >= 96 and (unmarked := _without_marks(picture)) is not None:
-        yield Tone.WITHOUT_MARKS, unmarked
+            yield _under_colour(channels / 255)
 
 
 def _under_colour(channels: Array) -> Array:
@@ -66,20 +56,6 @@ def _under_colour(channels: Array) -> Array:
     under = grey - np.tensordot(weights.astype(np.float32), stack[:-1], 1)
     result: Array = (under - under.min()) / max(float(np.ptp(under)), 0.1)
     return result
-
-
-def _without_marks(picture: Array) -> Array | None:
-    """Lines and letters filled in from around them; None if there are none, or little else."""
-    from scipy import ndimage
-
-    smooth = ndimage.grey_closing(ndimage.grey_opening(picture, 4), 4)
-    other = ndimage.grey_opening(ndimage.grey_closing(picture, 4), 4)
-    marks = np.minimum(abs(picture - smooth), abs(picture - other)) > 0.08
-    if not 0.003 < marks.mean() < 0.2:
-        return None
-    clear = ~ndimage.maximum_filter(marks, 3)
-    total, weight = (ndimage.uniform_filter(layer, 7) for layer in (picture * clear, clear.astype(np.float32)))
-    return np.where(clear, picture, np.where(weight > 0.1, total / np.maximum(weight, 0.1), smooth))
 
 
 def _islands(layout: Array) -> list[Pixels]:

@@ -1,13 +1,13 @@
 """Finds withheld files again: by their bytes, and by what they show."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from packager.core.wording import counted
 from packager.detect.restricted.store import Store
 from packager.findings import Finding, finding
 from packager.formats.pieces import Picture
@@ -17,11 +17,25 @@ if TYPE_CHECKING:
 
     from packager.detect.pictures import PictureIndex
 
-Originals = Callable[[str, bytes], "Image | None"]
-"""Gives the withheld picture that has this path and this print."""
-
 _ILLUSTRATED = 50
-_THUMBNAIL = (512, 512)
+_MANY_PICTURES = 1000
+
+
+@dataclass(frozen=True)
+class PictureSearch:
+    originals: Callable[[str, bytes], "Image | None"] | None = None
+    """Gives the withheld picture that has this path, and a print that starts with these bytes."""
+    deep: bool = False
+
+    def notes(self, store: Store) -> Iterator[str]:
+        known = counted(number := len(store["print_sources"]), "withheld picture")
+        if self.deep and number:
+            yield f"Pictures were sought among {known} by the deep search."
+        elif number >= _MANY_PICTURES:
+            yield (
+                f"Pictures were sought among {known} by the standard search, which among so many can miss a crop to "
+                "half of each side or less. `picture_search: deep` in policy.yaml finds more, and takes longer."
+            )
 
 
 def copy_key(sha256: str) -> int:
@@ -29,8 +43,8 @@ def copy_key(sha256: str) -> int:
 
 
 class Copies:
-    def __init__(self, store: Store, originals: Originals | None = None) -> None:
-        self.store, self._originals, self._illustrated = store, originals, 0
+    def __init__(self, store: Store, search: PictureSearch | None = None) -> None:
+        self.store, self._search, self._illustrated = store, search or PictureSearch(), 0
 
     def of_file(self, path: str, sha256: str, location: str = "") -> Iterator[Finding]:
         keys = self.store["copy_keys"]
@@ -49,34 +63,21 @@ class Copies:
 
     def of_picture(self, picture: Picture) -> Iterator[Finding]:
         sources = self.store["print_sources"]
-        if len(sources) and (index := self._pictures.match(picture.load())) is not None:
-            origin = self.store.origin(sources[index])
+        if len(sources) and (match := self._pictures.match(picture.load())):
+            origin = self.store.origin(sources[match.row])
             message = f"This picture shows an image that the asset `{origin.asset}` withholds."
             found = finding("restricted.picture", picture.path, message, location=picture.location, origin=origin.place)
             self._illustrated += 1
-            if self._originals and self._illustrated <= _ILLUSTRATED:
-                thumbprint = self.store["prints"].reshape(len(sources), -1)[index].tobytes()
-                if original := self._originals(origin.place, thumbprint):
-                    found = replace(found, pictures=(_thumbnail(picture.load()), _thumbnail(original)))
+            if self._search.originals and self._illustrated <= _ILLUSTRATED:
+                from packager.detect.pictures import marked
+
+                record = self._pictures.files.records[match.row].tobytes()
+                if original := self._search.originals(origin.place, record):
+                    found = replace(found, pictures=marked(match, picture.load(), original))
             yield found
 
     @cached_property
     def _pictures(self) -> "PictureIndex":
-        from packager.detect.pictures import PRINT_BYTES, PictureIndex
+        from packager.detect.pictures import PictureIndex
 
-        shape = (len(self.store["print_sources"]), PRINT_BYTES)
-        return PictureIndex(np.memmap(self.store.folder / "prints", np.uint8, "r", shape=shape))
-
-
-def _thumbnail(image: "Image") -> bytes:
-    from PIL import Image
-
-    if image.mode.startswith(("I", "F")):
-        small = image.convert("F")
-        small.thumbnail(_THUMBNAIL)
-        values = np.nan_to_num(np.asarray(small), posinf=0, neginf=0)
-        image = Image.fromarray(((values - values.min()) * (255 / (np.ptp(values) or 1))).astype(np.uint8))
-    small = image.convert("RGB")
-    small.thumbnail(_THUMBNAIL)
-    small.save(encoded := BytesIO(), "JPEG", quality=80)
-    return encoded.getvalue()
+        return PictureIndex(self.store.folder, deep=self._search.deep)

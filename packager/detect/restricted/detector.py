@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from packager.detect.base import Batch, Detector
-from packager.detect.restricted.copies import Copies, Originals
+from packager.detect.restricted.copies import Copies, PictureSearch
 from packager.detect.restricted.identifiers import Identifiers
 from packager.detect.restricted.passages import Found, Passages
 from packager.detect.restricted.quota import Quota
@@ -16,9 +16,9 @@ from packager.formats.pieces import Cells, File, Picture
 
 
 class RestrictedDetector(Detector):
-    def __init__(self, folder: Path, originals: Originals | None = None) -> None:
+    def __init__(self, folder: Path, pictures: PictureSearch | None = None) -> None:
         store = Store(folder)
-        self._copies = Copies(store, originals)
+        self._copies = Copies(store, pictures)
         self._identifiers, self._passages = Identifiers(store), Passages(store)
 
     def text(self, batch: Batch) -> Iterator[Finding]:

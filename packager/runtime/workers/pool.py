@@ -23,6 +23,7 @@ _BYTES_FOR_A_PROCESS = 4 * 10**6
 _ITEM_WORTH_BYTES = 20_000
 # glibc would hand each block's arrays back to the system, and fault them in again for the next block.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from packager.runtime.workers.child import serve; serve(sys.argv[1])"
 
 
@@ -37,7 +38,7 @@ def time_limit(seconds: int, size: int) -> float:
 class Process:
     def __init__(self, folder: str | None = None, warm_up: str = "") -> None:
         # Each worker has one core, so the numeric libraries must not start a thread for every other.
-        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+        single = dict.fromkeys(_THREAD_COUNTS, "1")
         self.child = subprocess.Popen(
             [sys.executable, "-c", _BOOT, warm_up, *(os.path.abspath(entry) for entry in sys.path)],  # noqa: PTH100
             cwd=folder,
