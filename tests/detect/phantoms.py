@@ -2,6 +2,7 @@
 
 import io
 
+import cv2
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
@@ -106,6 +107,23 @@ def cropped(image, shares):
     return ImageOps.crop(image, tuple(int(share * side) for share, side in zip(shares, image.size * 2, strict=True)))
 
 
+def centre_crop(image, rng):
+    """As torchvision's Resize(256) and CenterCrop(224)."""
+    image = ImageOps.cover(image, (256, 256), Image.Resampling.BILINEAR)
+    left, top = (image.width - 224) // 2, (image.height - 224) // 2
+    return image.crop((left, top, left + 224, top + 224))
+
+
+def piece(image, rng, share):
+    """That share of each side, from anywhere."""
+    before = rng.uniform(0, 1 - share, 2)
+    return cropped(image, [*before, *(1 - share - before)])
+
+
+def clahe(image, rng):
+    return Image.fromarray(cv2.createCLAHE(rng.uniform(2, 4)).apply(np.asarray(image.convert("L"))))
+
+
 def strangers(rng, count, size):
     return [eight_bit(chest(int(rng.integers(10**8, 10**9)), 160)).resize(size) for _ in range(count)]
 
@@ -165,18 +183,20 @@ CHANGES = {
     "window that clips 10-50%": windowed,
     "inverted": lambda image, rng: ImageOps.invert(image),
     "equalised": lambda image, rng: ImageOps.equalize(image),
+    "CLAHE": clahe,
     "flipped or turned": lambda image, rng: image.transpose(Image.Transpose(int(rng.integers(7)))),
     "coloured boxes, text, arrow": lambda image, rng: annotated(image, rng, ["red", "lime", "yellow"]),
     "white boxes, text, arrow": lambda image, rng: annotated(image, rng, ["white", "white"]),
     "heat map": heat_map,
     "translucent mask": masked,
     "margins": padded,
-    "cropped evenly, 2-10% a side": lambda image, rng: cropped(image, [rng.uniform(0.02, 0.1)] * 4),
     "cropped unevenly, 0-6% a side": lambda image, rng: cropped(image, rng.uniform(0, 0.06, 4)),
-    "a quarter of the area": lambda image, rng: cropped(image, [*(lost := rng.uniform(0, 0.5, 2)), *(0.5 - lost)]),
+    "centre crop of 224 from 256": centre_crop,
+    "75% of each side": lambda image, rng: piece(image, rng, 0.75),
+    "50% of each side": lambda image, rng: piece(image, rng, 0.5),
     "tilted by 3-30 degrees": lambda image, rng: image.rotate(rng.uniform(3, 30), Image.Resampling.BILINEAR),
     "cropped and squeezed": lambda image, rng: cropped(image, (0.1, 0.05, 0.25, 0.1)).resize((224, 224)),
-    "heat map on a crop": lambda image, rng: heat_map(cropped(image, [0.15] * 4), rng),
+    "heat map on a crop": lambda image, rng: heat_map(centre_crop(image, rng), rng),
     "in a figure with axes": in_figure,
     "one of 6 panels": lambda image, rng: in_figure(image, rng, 2, 3),
     "one of 2-4 touching tiles": tiled,

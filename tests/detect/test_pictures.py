@@ -30,8 +30,8 @@ def index(index_of):
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_picture_is_told_from_its_look_alikes(index, change):
-    rng = np.random.default_rng(0)
-    assert [index.row(CHANGES[change](eight_bit(chest(row)), rng)) for row in (3, 21)] == [3, 21]
+    rng, row = np.random.default_rng(0), list(CHANGES).index(change) % 24
+    assert index.row(CHANGES[change](eight_bit(chest(row)), rng)) == row
 
 
 def test_other_radiographs_do_not_match(index):
@@ -110,7 +110,8 @@ def test_crops_of_other_radiographs_do_not_match_even_in_the_deep_search(index_o
 @pytest.mark.parametrize("dress", [labelled, in_small_panel])
 def test_shared_labels_borders_and_frames_make_no_match(index_of, dress):
     index, other = index_of([dress(eight_bit(chest(1)))]), dress(eight_bit(chest(2)))
-    assert [index.row(other), index.row(cropped(other, (0, 0, 0.55, 0.6)))] == [None, None]
+    others = [other, as_jpeg(other.convert("RGB"), 70), cropped(other, (0, 0, 0.55, 0.6))]
+    assert list(map(index.row, others)) == [None] * 3
     assert index.row(as_jpeg(dress(eight_bit(chest(1))).convert("RGB"), 80)) == 0
 
 

@@ -14,7 +14,7 @@ _ROUNDS = 6
 _FAINTEST = 0.0012
 """Detail, as a share of the range of brightness. Rounding and compression leave less."""
 _WINDOW = 2.0
-_HOPELESS = 0.55
+_HOPELESS, _HOPELESS_FOR_A_DRAWING = 0.7, 0.85
 _FEWEST_PIXELS = 64
 
 # By how much a correlation may fall short of 1. On few pixels, other patients' films reach 0.97; on many, 0.7.
@@ -48,7 +48,7 @@ class Likeness(NamedTuple):
 
 def same(withheld: Array, picture: Array, frame: Array, *, drawing: bool) -> Likeness | None:
     """Their likeness, if the picture shows the withheld one. `frame` takes that one's unit square into its own."""
-    steps = list(_likenesses(withheld, picture, frame))
+    steps = list(_likenesses(withheld, picture, frame, drawing=drawing))
     if not steps:
         return None
     finest, coarser = steps[-1], steps[-2:-1]
@@ -62,7 +62,7 @@ def same(withheld: Array, picture: Array, frame: Array, *, drawing: bool) -> Lik
 def _agrees_throughout(found: Likeness) -> bool:
     shortfall = min(_SHORTFALL_THROUGHOUT, found.detailed * _SHORTFALL_FOR_A_PIXEL / 2)
     # Two figures may differ in nothing but a small photograph.
-    tones_differ = found.pixels and found.unmarked < 1 - max(_shortfall(found), _LEAST_SHORTFALL)
+    tones_differ = found.pixels and min(found.unmarked, found.faint) < 1 - max(_shortfall(found), _LEAST_SHORTFALL)
     return found.whole >= 1 - shortfall and found.overlap >= _OVERLAP_THROUGHOUT and not tones_differ
 
 
@@ -75,13 +75,16 @@ def _shortfall(found: Likeness) -> float:
     return min(_SHORTFALL_IN_PART, found.pixels * _SHORTFALL_FOR_A_PIXEL)
 
 
-def _likenesses(withheld: Array, picture: Array, frame: Array) -> Iterator[Likeness]:
+def _likenesses(withheld: Array, picture: Array, frame: Array, *, drawing: bool) -> Iterator[Likeness]:
     """From coarse to fine, for as long as there is hope."""
     if not _is_possible(frame):
         return
     reach = np.hypot(*(_pixels(picture) @ frame)[:2, :2])
     finest = np.minimum(withheld.shape[::-1], reach)
-    side = np.sqrt(_covered(frame, (32, 32)).mean() * finest.prod())
+    overlap = _covered(frame, (32, 32)).mean()
+    if overlap < 0.8 * (_OVERLAP_THROUGHOUT if drawing else _LEAST_SHOWN_SHARE):
+        return
+    side = np.sqrt(overlap * finest.prod())
     ground = _flat(picture)
     for halvings in range(int(np.log2(max(side / _COARSEST, 1))), -1, -1):
         width, height = np.rint(finest / 2**halvings).astype(int).tolist()
@@ -91,7 +94,7 @@ def _likenesses(withheld: Array, picture: Array, frame: Array) -> Iterator[Liken
             return
         yield found
         frame = found.frame
-        if max(found.whole, found.unmarked) < _HOPELESS:
+        if found.whole < _HOPELESS_FOR_A_DRAWING if drawing else max(found.whole, found.unmarked) < _HOPELESS:
             return
 
 
@@ -123,7 +126,13 @@ def _widened(picture: Array, side: int) -> Array:
 def _flat(picture: Array) -> Array:
     """1 on a ground of one tone, such as a page or the air beside a patient."""
     # Wider than a block of a JPEG, which may be flat by compression alone.
-    return _widened((_widened(picture, 9) + _widened(-picture, 9) < 0.002).astype(np.float32), 5)
+    flat = _widened(picture, 9) + _widened(-picture, 9) < 0.002
+    ground = _widened(flat.astype(np.float32), 5)
+    if flat.mean() < 0.02:
+        return ground
+    # The gaps between letters and lines are too narrow for that, but have the page's tone.
+    gaps: Array = np.maximum(ground, _widened(abs(picture - _median(picture[flat])), 2) < 0.02)
+    return gaps
 
 
 def _detail(picture: Array) -> Array:
