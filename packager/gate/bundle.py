@@ -25,6 +25,7 @@ from packager.gate.sources import with_registry_sources, with_source_lines
 from packager.gate.tables import table_findings
 from packager.gate.unruled import unruled_findings
 from packager.gate.views import at_sources, view_findings
+from packager.gate.withheld_names import member_findings, typed_path_findings
 from packager.hosts.loaded import HOSTS, METADATA_FILES
 from packager.manifest.unpack import OpenBundle
 from packager.manifest.verify import compare
@@ -90,6 +91,7 @@ class Gate:
             found = searched()
         own = [entry for entry in files if entry.path not in generated and not layout.source_of_view(entry.path)]
         findings += unruled_findings(project, own, found, self.traces, self.workers, self.cache)
+        findings += (*member_findings(project, found.coverage), *typed_path_findings(project))
         findings += name_findings((read.path for read in found.coverage), self.traces)
         return Report(tuple(findings), gated=True) + with_source_lines(found, project, root) + validated
 

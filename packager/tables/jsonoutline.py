@@ -7,12 +7,14 @@ from typing import Any
 
 from packager.core.selectors import Step, written
 from packager.tables.base import Outline
+from packager.tables.columns import Repeated
 
 MOST_NAMED = 50
 """An object with more keys than this is keyed by data, and its members are one kind of thing."""
 _MOST_COLUMNS = 500
 _MOST_PLACES = 20_000
 _DEEPEST = 16
+_CONTAINERS = frozenset((dict, Repeated, list))
 
 Way = tuple[Step, ...]
 
@@ -59,14 +61,14 @@ class Survey:
 
     def inside(self, way: Way, value: Any) -> None:
         """Counts all that a value holds."""
-        if len(way) > _DEEPEST or not isinstance(value, dict | list):
+        if len(way) > _DEEPEST or type(value) not in _CONTAINERS:
             return
-        items = value.values() if isinstance(value, dict) else value
-        if not any(isinstance(item, dict | list) for item in items):
+        is_object = type(value) is not list
+        if _CONTAINERS.isdisjoint(map(type, value.values() if is_object else value)):
             return
-        for number, (step, item) in enumerate(value.items() if isinstance(value, dict) else enumerate(value)):
+        for number, (step, item) in enumerate(value.items() if is_object else enumerate(value)):
             self.member(way, step, item)
-            if isinstance(item, dict | list):
+            if type(item) in _CONTAINERS:
                 self.inside(self.below(way, step, number), item)
 
     def outlines(self) -> dict[str, Outline]:

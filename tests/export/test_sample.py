@@ -148,3 +148,27 @@ def test_every_row_is_equally_likely():
     drawn = sum(draw(np.zeros(20, np.int64), 5, seed).astype(int) for seed in range(2000))
     assert drawn.min() > 420
     assert drawn.max() < 580
+
+
+def test_a_document_is_drawn_at_its_records_with_the_rows_and_files_that_they_need(tmp_path):
+    workspace = small(tmp_path)
+    images = [
+        {"id": n, "origin": "open" if n % 5 else "survey", "kind": kind_of(n), "file": f"{n}.txt"} for n in range(80)
+    ]
+    boxes = [{"id": n, "image_id": n * 7 % 80} for n in range(160)]
+    workspace.write("data/set.json", json.dumps({"year": 2026, "images": images, "annotations": boxes}))
+    for image in images:
+        workspace.write(f"data/shots/{image['file']}", f"Shot {image['id']}")
+    of_images = {"files": ["data/set.json"], "records": ["$.images"]}
+    first = of_images | {"where": {"column": "origin", "in": ["survey"]}, "file_columns": ["file"]}
+    link = {"column": "image_id", "in_withheld": of_images | {"column": "id"}}
+    workspace.restrict(rows=[first, of_images | {"records": ["$.annotations"], "where": link}])
+    report = exported(built(workspace), "sample", tmp_path / "sample", rows=6, files=1, stratify="kind")
+    sample = read_json(tmp_path / "sample/data/set.json")
+    kept = {image["id"] for image in sample["images"]}
+    assert sample["year"] == 2026 and len(sample["annotations"]) == 6 and 6 < len(kept) <= 12
+    assert kept >= {77, *(box["image_id"] for box in sample["annotations"])}
+    assert {int(file.stem) for file in (tmp_path / "sample/data/shots").iterdir()} == kept
+    counts = {item["split"]: (item["rows"], item["rows_kept"]) for item in report.details["sample"]["tables"]}
+    assert (counts["images"], counts["annotations"]) == ((64, len(kept)), (128, 6))
+    assert packager.check(tmp_path / "sample", project=workspace.root, jobs=1).errors == ()

@@ -215,6 +215,7 @@ def test_a_build_follows_each_change_and_the_gate_knows_what_was_followed(worksp
         ("policy.restricted_row", "data/t/scores.csv"),
         ("restricted.identifier", "docs/hard.md"),
         ("restricted.copy", "docs/example.txt"),
+        ("policy.restricted_path", "docs/more.zip!/scans/2.txt"),
     }
 
 

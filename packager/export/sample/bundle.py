@@ -1,7 +1,7 @@
 """Writes a sample, and describes it afresh: every count and hash in it is its own."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +17,11 @@ from packager.describe.documents import Facts, write_documents
 from packager.describe.documents.attributes import git_attributes
 from packager.export.job import Job, copy_files, files_in
 from packager.export.sample.card import account_of, method_of, sample_release
+from packager.export.sample.documents import draw_documents
+from packager.export.sample.draw import Marks
 from packager.export.sample.files import LARGEST_FILE, DrawnFiles, draw_files
-from packager.export.sample.rows import DrawnTable, draw_tables
+from packager.export.sample.links import Linked
+from packager.export.sample.rows import DrawnTable, draw_tables, require_strata
 from packager.findings import Finding, finding, usage_error
 from packager.hosts.limits import sample_findings
 from packager.hosts.loaded import HOSTS, METADATA_FILES
@@ -45,8 +48,15 @@ def write_sample(job: Job) -> Report:
     payload = [path for path in everything if path not in generated and not layout.source_of_view(path)]
     profiles = [p for p in profile_tables(project, root, payload, job.gate.workers) if p.rows and not p.unreadable]
     tables = draw_tables(project, root, profiles, request)
-    cells = _write_rows(job, tables, everything)
-    others = sorted(set(payload) - {profile.path for profile in profiles})
+    marks = {part.path: own for table in tables for part, own in table.by_file()}
+    documents = list(draw_documents(project, root, sorted(set(payload) - marks.keys()), request))
+    marks |= {document.path: document.marks for document in documents}
+    records = {document.path: document.records for document in documents}
+    Linked(project, root, marks, records).keep_referenced()
+    tables += (table for document in documents for table in document.tables())
+    require_strata(tables, request)
+    cells = _write_rows(job, marks, records, everything)
+    others = sorted(set(payload) - {profile.path for profile in profiles} - records.keys())
     kinds = list(draw_files([everything[path] for path in others], cells, request))
     copy_files((entry for kind in kinds for entry in kind.kept), job.staged)
     copy_files((everything[path] for path in _AS_THEY_ARE if path in everything), job.staged)
@@ -66,11 +76,13 @@ def write_sample(job: Job) -> Report:
     return Report((*findings, *loaded.findings), notes=(note,), details={"sample": record})
 
 
-def _write_rows(job: Job, tables: Sequence[DrawnTable], everything: dict[str, Listed]) -> set[str]:
+def _write_rows(
+    job: Job, by_file: Mapping[str, Marks], records: Mapping[str, Sequence[str]], everything: dict[str, Listed]
+) -> set[str]:
     """Returns the short texts of the kept rows, which may name files. A shard with no kept row is left out."""
     cells: set[str] = set()
-    for part, marks in (item for table in tables for item in table.by_file()):
-        if not (numbers := set((np.flatnonzero(marks) + 1).tolist())):
+    for path, marks in by_file.items():
+        if not (numbers := set((np.flatnonzero(marks) + 1).tolist())) and len(marks):
             continue
 
         def keep(number: int, row: Row, numbers: set[int] = numbers) -> bool:
@@ -79,13 +91,16 @@ def _write_rows(job: Job, tables: Sequence[DrawnTable], everything: dict[str, Li
                 cells.update(text.strip().replace("\\", "/").removeprefix("./") for text in texts)
             return number in numbers
 
-        target, encoding = job.staged / part.path, job.project.encoding_of(part.path)
+        target, encoding = job.staged / path, job.project.encoding_of(path)
         target.parent.mkdir(parents=True, exist_ok=True)
-        source, limits = job.bundle.root / part.path, job.project.policy.limits
-        copy_rows(source, part.path, target, keep, encoding=encoding, limits=limits, last=max(numbers))
+        source, limits = job.bundle.root / path, job.project.policy.limits
+        last = max(numbers, default=0)
+        copy_rows(
+            source, path, target, keep, encoding=encoding, limits=limits, last=last, records=records.get(path, ())
+        )
         if marks.all():
             # A table that is kept whole keeps its hash.
-            copy_files([everything[part.path]], job.staged)
+            copy_files([everything[path]], job.staged)
     return cells
 
 

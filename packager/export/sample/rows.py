@@ -15,7 +15,7 @@ from packager.export.sample.draw import Marks, Strata, draw
 from packager.findings import did_you_mean, usage_error
 from packager.profile import TableProfile
 from packager.registry.project import Project
-from packager.tables import open_table
+from packager.tables import Block, open_table
 from packager.tables.values import texts_of, value_key
 
 
@@ -49,18 +49,37 @@ def draw_tables(project: Project, root: Path, profiles: Sequence[TableProfile], 
             splits.setdefault(group.splits.get(part.path, ""), []).append(part)
         for split, parts in splits.items():
             strata, count = _strata(project, root, parts, request.stratify)
-            if count > request.rows:
-                message = f"`{request.stratify}` has {count:,} values in `{group.name}`, and each needs a row."
-                remedy = f"Name a column with fewer values, or raise `--rows` from {request.rows:,}."
-                raise usage_error("usage.option", "", message, remedy=remedy)
-            marks = draw(strata, request.rows, request.seed)
+            marks = drawn(group.name, strata, count, request)
             tables.append(DrawnTable(group.name, split, parts, marks, int(marks.sum()), count))
-    if request.stratify and not any(table.strata for table in tables):
-        known = {column.name for profile in profiles for column in profile.columns}
-        message = f"No table has a column `{request.stratify}`.{did_you_mean(request.stratify, sorted(known))}"
-        raise usage_error("usage.option", "", message, remedy="Give `--stratify` a column of a table in the bundle.")
     _keep_referenced(groups, tables)
     return tables
+
+
+def drawn(name: str, strata: Strata, count: int, request: Request) -> Marks:
+    if count > request.rows:
+        message = f"`{request.stratify}` has {count:,} values in `{name}`, and each needs a row."
+        remedy = f"Name a column with fewer values, or raise `--rows` from {request.rows:,}."
+        raise usage_error("usage.option", "", message, remedy=remedy)
+    return draw(strata, request.rows, request.seed)
+
+
+def require_strata(tables: Sequence[DrawnTable], request: Request) -> None:
+    if request.stratify and not any(table.strata for table in tables):
+        known = {column.name for table in tables for profile in table.parts for column in profile.columns}
+        message = f"No table has a column `{request.stratify}`.{did_you_mean(request.stratify, sorted(known))}"
+        raise usage_error("usage.option", "", message, remedy="Give `--stratify` a column of a table in the bundle.")
+
+
+def blocks_of(
+    project: Project, root: Path, path: str, records: Sequence[str] = (), columns: Sequence[str] | None = None
+) -> Iterator[Block]:
+    encoding, limits = project.encoding_of(path), project.policy.limits
+    with open_table(root / path, path, encoding=encoding, limits=limits, records=records) as table:
+        yield from table.blocks(columns)
+
+
+def stratum_keys(block: Block, column: str) -> list[tuple[str, ...]]:
+    return [tuple(filter(None, map(value_key, texts_of(value)))) for value in block.values(column)]
 
 
 def _groups(project: Project, profiles: Sequence[TableProfile]) -> list[Group]:
@@ -75,12 +94,9 @@ def _strata(project: Project, root: Path, parts: Sequence[TableProfile], column:
     numbers: dict[tuple[str, ...], int] = {}
     strata, found = array("q"), False
     for part in parts if column else ():
-        encoding, limits = project.encoding_of(part.path), project.policy.limits
-        with open_table(root / part.path, part.path, encoding=encoding, limits=limits) as table:
-            for block in table.blocks([column]):
-                found = found or block.has(column)
-                keys = (tuple(filter(None, map(value_key, texts_of(value)))) for value in block.values(column))
-                strata.extend(numbers.setdefault(key, len(numbers)) for key in keys)
+        for block in blocks_of(project, root, part.path, columns=[column]):
+            found = found or block.has(column)
+            strata.extend(numbers.setdefault(key, len(numbers)) for key in stratum_keys(block, column))
     if not found:
         return np.zeros(sum(part.rows for part in parts), np.int64), 0
     return np.frombuffer(strata, np.int64), len(numbers)
