@@ -104,6 +104,8 @@ class CellPicker:
         self._numbers: list[int] = []
         self._rows: list[Sequence[Any]] = []
         self._room = header_rows
+        self._shift = 0
+        """Rows count from the one after the header, and without a header from the first."""
 
     @property
     def idle(self) -> bool:
@@ -128,7 +130,7 @@ class CellPicker:
             self._columns[index] = (column, name, 0)
             cells = [text_of(row[index]).strip() if index < len(row) else "" for row in rows[above:]]
             if any(cells):
-                places = [number for number, cell in zip(numbers[above:], cells, strict=True) if cell]
+                places = [number + self._shift for number, cell in zip(numbers[above:], cells, strict=True) if cell]
                 values = [cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell for cell in cells if cell]
                 locate = self._down(places, index, name)
                 found.append(Cells(column, values, locate, name=name, table=self.table, rows=places))
@@ -139,6 +141,7 @@ class CellPicker:
         assert self._columns is not None
         top = rows[0]
         is_headerless = not self._columns and _is_data(top, rows[1] if len(rows) > 1 else top)
+        self._shift = int(is_headerless and number == 0)
         request = next((guess for guess in (UNNAMED, HEADERLESS) if guess in self.wanted), None)
         across = UNNAMED if len(rows) == 1 else ID_LIKE
         if across in self.wanted and len(places := [at for at, cell in enumerate(top) if is_token(cell)]) > 1:

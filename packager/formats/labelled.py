@@ -17,6 +17,7 @@ _ITEM = re.compile(
 _LIST = re.compile(
     rb"""(?<![\w.])(?:[A-Za-z]{0,8}+\d{2,12}+["'`]?(?:, ?|,\n *|\n *[-*] )["'`]?){2,}+[A-Za-z]{0,8}+\d{2,12}+"""
 )
+_PADDED = re.compile(rb"0(?<![0-9.,:]0)(?<![0-9][a-f]0)[0-9]{4,17}(?![0-9A-Za-z])")
 _LISTED = re.compile(rb"\w+")
 _WITH_KEYS = (".yaml", ".yml", ".xml")
 _MOST_LISTS = 200
@@ -59,7 +60,13 @@ def labelled_cells(text: Text, wanted: frozenset[str], parsed: str = "") -> Iter
                 found += [item for item in _values(text.data, label.end()) if len(item[1]) >= shortest]
         if found:
             yield _cells(column, text, found)
-    if ID_LIKE in wanted and text.kind is Kind.PROSE and not parsed:
+    if ID_LIKE not in wanted or text.kind is not Kind.PROSE:
+        return
+    # Few numbers but ids are padded with zeros, so together they are a list.
+    numbers = (n for n in _PADDED.finditer(text.data) if not parsed or text.data[n.end() : n.end() + 1] in b"/_")
+    if padded := [(number.start(), number[0]) for number in numbers if text.lead <= number.start() < end]:
+        yield _cells(ID_LIKE, text, padded)
+    if not parsed:
         spans = [match.span() for match in _LIST.finditer(text.data) if text.lead <= match.start() < end]
         lists = [[(item.start(), item[0]) for item in _LISTED.finditer(text.data, *span)] for span in spans]
         lists[_MOST_LISTS:] = [[item for items in lists[_MOST_LISTS:] for item in items]]

@@ -9,6 +9,7 @@ from packager.tables.values import texts_of
 
 _FRACTION = re.compile(r"[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE][-+]?[0-9]+)?|[-+]?[0-9.]+[eE]-[0-9]+")
 _TELLING = re.compile(r"(?:[^\s/\\0-9]*+[0-9]){5}[^\s/\\]*|[^\s@]+@[\w-]+\.[\w.]+")
+_CODE = re.compile(r"[A-Za-z]+[_-]?[0-9]{4}[A-Za-z]*")
 _ID = re.compile(r"[\w./\\#-]*[0-9][\w./\\-]*")
 _COMMON_TO_ALL = re.compile(
     r"(?:19|20)[0-9]{2}[01][0-9][0-3][0-9]|[0-9:.]*:[0-9:.]*|v?(?:[0-9]{1,4}\.){2,3}[0-9]+|[0-9a-f]{64}"
@@ -39,7 +40,9 @@ def is_telling(value: str, column: str) -> bool:
     """Whether a value means the same outside its column. A file's name may be that of a file that ships."""
     if _TELLING.fullmatch(value) and not _COMMON_TO_ALL.fullmatch(value):
         return "@" in value or not _FILE_NAME.fullmatch(value)
-    return column.lower().endswith("name") and value.istitle() and 0 < value.count(" ") < 4
+    return bool(_CODE.fullmatch(value)) or (
+        column.lower().endswith("name") and value.istitle() and 0 < value.count(" ") < 4
+    )
 
 
 def singling_out(rows: Sequence[int], cells: Sequence[Any]) -> Iterator[tuple[int, str]]:

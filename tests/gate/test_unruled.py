@@ -109,18 +109,30 @@ def test_any_columns_that_single_the_rows_out(workspace):
     restrict(workspace)
     leaks = {
         "code.csv": WITHHELD[["code"]][:1],
+        "folds.csv": pd.DataFrame({"train": list(KEPT.code[:3]), "val": list(WITHHELD.code[:3])}),
+        "list.txt": "\n".join(ROWS.code),
         "scores.parquet": WITHHELD[["score"]].astype("float32").to_parquet(),
         "one.csv": pd.concat([KEPT, WITHHELD[4:5]])[["n", "age", "label"]],
         "rescored.csv": WITHHELD[["n", "age", "weight"]].assign(label=1, score=0.5),
         "merged.csv": WITHHELD[["n", "age"]].merge(cases(2)[["n", "age"]], on="n").rename(columns=str.upper),
     }
     clean = {
+        "kept.txt": "\n".join(KEPT.code),
         "counter.csv": cases(3)[["n", "label"]],
         "ages.csv": cases(4, 2000)[["age", "sex"]],
         "many.csv": cases(5, 2000).drop(columns="source"),
         "rescored_kept.csv": KEPT.assign(label=1 - KEPT.label, score=0.5),
     }
     assert outcomes(workspace, leaks | clean) == dict.fromkeys(leaks, SURE)
+
+
+def test_a_list_is_the_same_as_text(workspace):
+    rows = ROWS.assign(box=[random.Random(n).sample(range(500), 4) for n in ROWS.n])
+    restrict(workspace, rows=rows)
+    tables = {"leak": rows[["box", "sex"]][:10:3], "kept": rows[["box", "sex"]][1::3]}
+    names = ("a.csv", "a.parquet", "keyed.json")
+    files = {f"{kind}/{name}": FORMATS[name](table.assign(age=1)) for kind, table in tables.items() for name in names}
+    assert outcomes(workspace, files) == {f"leak/{name}": SURE for name in names}
 
 
 def test_a_finding_gives_the_rows_and_their_origin(workspace):
@@ -156,6 +168,7 @@ def test_a_restricted_value_is_an_error_in_rows_of_cases_and_a_warning_in_a_summ
     leaks = {
         "balanced.csv": results,
         "one.jsonl": results[3:].assign(Source=["open"] * 26 + ["clinic"]).to_json(orient="records", lines=True),
+        "parts/source=clinic/0.parquet": results[["right"]].to_parquet(),
         "scored.csv": results.assign(question=[f"Is it {n}?" for n in range(30)], f1=0.5),
         "two.csv": "case_id,source\nq1,open\nq2,clinic\n",
         "lists.json": json.dumps([{"source": ["clinic", "open"], "n": n} for n in range(4)]),

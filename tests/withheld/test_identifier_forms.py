@@ -123,6 +123,7 @@ def test_short_ids_are_found_in_every_shape(workspace):
         "renamed.parquet": lambda ids: frame(ids, "patient").to_parquet(),
         "folds.csv": lambda ids: frame(ids, "test").to_csv(),
         "across.csv": lambda ids: frame(ids).set_index("pid").rename_axis(None).T.to_csv(),
+        "paths.sh": lambda ids: "".join(f"cp site_a_{value:07d}/scan .\n" for value in ids),
         "code.py": lambda ids: f"HARD = {ids}\n",
     }
     leaks = {f"leak/{name}": make(WITHHELD) for name, make in shapes.items()}

@@ -11,7 +11,9 @@ from packager.detect.base import SEPARATOR
 from packager.detect.restricted.store import key_of
 from packager.detect.restricted.words import BREAK, Array, Words, as_bytes, mix
 
-NUMBERED = re.compile(r"(?:([A-Za-z]{1,20})[_ -]?|#|)0*([0-9]{1,18})(?:\.[A-Za-z][A-Za-z0-9]{0,6}){0,2}")
+NUMBERED = re.compile(
+    r"(?:([A-Za-z]{1,20}(?:[_-][A-Za-z]{1,20}){0,3})[_ -]?|#|)0*([0-9]{1,18})(?:\.[A-Za-z][A-Za-z0-9]{0,6}){0,2}"
+)
 """An identifier that is one number, perhaps with a prefix, leading zeros or a file's suffix."""
 IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(?:\1\d{3})*")
 HASHES = (hashlib.md5, hashlib.sha1, hashlib.sha256)

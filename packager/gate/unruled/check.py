@@ -6,9 +6,9 @@ from functools import cached_property
 
 from packager.core.wording import counted, listed
 from packager.findings import Finding, finding
-from packager.formats.cells import EVERY, HEADERLESS, named_as
+from packager.formats.cells import EVERY, HEADERLESS, ID_LIKE, named_as
 from packager.formats.pieces import ReadOptions
-from packager.gate.unruled.reading import Shipped, shipped_tables
+from packager.gate.unruled.reading import Shipped, holds_codes, shipped_tables
 from packager.gate.unruled.rows import Match, Pools, is_headerless
 from packager.gate.unruled.sources import originals
 from packager.gate.unruled.values import MOST_SUMMARY_ROWS, Ruled, is_summary, ruled_rows
@@ -43,7 +43,7 @@ def checked(
     tables = [table for file in files for table in file.tables]
     shared = {name for table in tables for name in table.keys}
     shared |= {ruled.column for file in files for _, ruled, _ in file.ruled if ruled.unlisted is not None}
-    is_any = any(map(is_headerless, tables))
+    is_any = any(name.startswith(HEADERLESS) for name in shared)
     wanted = {
         entry.path: {
             request: name
@@ -98,10 +98,10 @@ class _Reader:
             return _Read()
         tested = frozenset(filter(None, (named_as(name, self.wanted) for name in self.tested)))
         # What a rule kept may ship, whatever other table has it too.
-        columns = tested if is_ruled else self.wanted | {HEADERLESS}
+        columns = tested if is_ruled else self.wanted | {HEADERLESS, ID_LIKE}
         options = ReadOptions(policy.limits, columns, digests=False, encodings=tuple(policy.encodings.items()))
         tables, faults = shipped_tables(entry, options, tested)
-        read = _Read([] if is_ruled else [t for t in tables if len(t.keys) > 1 or not is_headerless(t)], faults=faults)
+        read = _Read([] if is_ruled else list(filter(_can_be_compared, tables)), faults=faults)
         try:
             found = [
                 (t, r) for t in tables if t.texts for ref in refs for r in ruled_rows(self.rules, ref, t, self.wanted)
@@ -118,6 +118,10 @@ class _Reader:
         for table in tables:
             table.texts = {}
         return read
+
+
+def _can_be_compared(table: Shipped) -> bool:
+    return len(table.keys) > 1 or not is_headerless(table) or any(map(holds_codes, table.keys.values()))
 
 
 def _has_seen_all(project: Project, entry: PlannedFile, asset: int) -> bool:

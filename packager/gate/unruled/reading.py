@@ -3,9 +3,12 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import chain
+from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -13,13 +16,18 @@ from xxhash import xxh3_64_intdigest
 from packager import formats
 from packager.detect.restricted.words import RUN, Array, as_bytes
 from packager.findings import Finding, finding
-from packager.formats.cells import HEADERLESS, words_of
+from packager.formats.cells import HEADERLESS, ID_LIKE, named_as, words_of
 from packager.formats.pieces import Cells, ReadOptions, Unread
 from packager.plan.types import PlannedFile
+from packager.tables.values import list_items, texts_of
 from packager.withheld.plainness import PLACEHOLDERS
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?")
-_CODE = re.compile(r"(?![0-9]{4}[-/][0-9]{2}[-/])(?:[^\s0-9]*+[0-9]){5}\S*")
+_CODE = re.compile(
+    r"(?![0-9]{4}[-/][0-9]{2}[-/])(?:(?:[^\s0-9]*+[0-9]){5}|(?=\S{10})[^\s0-9]*+[0-9]+[_-]?[a-z](?!\.))\S*"
+)
+"""Five digits, or a long word that is more than a name and a counter."""
+_PART = re.compile(r"\.(?:parquet|arrow|feather|orc)$|/part-[^/]*$")
 _TRUTH = {"true": 2, "false": 1}
 _SORT_AT = 61
 
@@ -38,10 +46,31 @@ def sorts_of(keys: Array) -> Array:
     return keys >> np.uint64(_SORT_AT)
 
 
+def holds_codes(keys: Array) -> bool:
+    return bool((sorts_of(keys) == Sort.CODE).any())
+
+
 def keys_of(texts: Sequence[str]) -> Array:
     """0 where there is no value."""
     keys = {text: _key(text.strip().lower()) for text in dict.fromkeys(texts)}
     return np.fromiter(map(keys.__getitem__, texts), np.uint64, len(texts))
+
+
+def keys_of_cells(cells: Sequence[Any]) -> Array:
+    texts = [(cell,) if type(cell) is str else texts_of(cell) for cell in cells]
+    keys = np.zeros(len(cells), np.uint64)
+    rows = np.repeat(np.arange(len(cells)), list(map(len, texts)))
+    _put(keys, rows, keys_of(list(chain.from_iterable(texts))), _of_items)
+    return keys
+
+
+def _of_items(keys: Sequence[int]) -> int:
+    """A list has one key, whether its format holds it as a list or as text."""
+    keys = [key for key in keys if key]
+    if len(keys) < 2:
+        return sum(keys)
+    sort = Sort.MEASURE if len(set(keys)) > 2 else Sort.OTHER
+    return sort << _SORT_AT | xxh3_64_intdigest(repr(keys).encode()) >> 64 - _SORT_AT
 
 
 def _key(text: str) -> int:
@@ -49,6 +78,8 @@ def _key(text: str) -> int:
         return int(text) + 1
     if not text or text in PLACEHOLDERS or text in _TRUTH:
         return _TRUTH.get(text, 0)
+    if text[0] == "[" and not text[1:].lstrip().startswith("[") and (items := list_items(text)) is not None:
+        return _of_items(keys_of(items).tolist())
     if not text.isdecimal() and _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
         if number.is_integer() and 0 <= number < 1e18:
             return int(number) + 1
@@ -70,7 +101,7 @@ class Shipped:
     table: str
     rows: Array
     keys: dict[str, Array] = field(default_factory=dict)
-    """By the request that the column answers. A headerless column goes by `#` and its number."""
+    """By the request that the column answers. One that the source cannot have by name starts with `#`."""
     texts: dict[str, Array] = field(default_factory=dict)
     """The cells themselves, of the columns that were asked for so."""
     members: Sequence[str] = ()
@@ -96,7 +127,7 @@ def shipped_tables(
     counted: Counter[tuple[str, str, str]] = Counter()
     faults = []
     with entry.source.open("rb") as stream:
-        for piece in formats.read(stream, entry.path, options):
+        for piece in chain(_partitions(entry.path, as_text), formats.read(stream, entry.path, options)):
             # The search reports all other faults. It may have had no cause to parse a row that is too long.
             if isinstance(piece, Unread) and piece.rule == "coverage.limit":
                 faults.append(finding(piece.rule, piece.path, piece.message, location=piece.location))
@@ -117,6 +148,13 @@ def shipped_tables(
     return _with_single_rows_joined(tables), faults
 
 
+def _partitions(path: str, wanted: frozenset[str] | None) -> Iterator[Cells]:
+    """Arrow and Spark take a partition's column out of its files, and name the folder after it."""
+    for key, value in re.findall(r"([^/=]+)=([^/]+)/", path) if _PART.search(path) else ():
+        if wanted and (column := named_as(key, wanted)):
+            yield Cells(column, [unquote(value)], str, path, key, "its folder's name", [0])
+
+
 def _aligned(path: str, table: str, columns: dict[tuple[str, str], list[_Part]], by_name: bool) -> Iterator[Shipped]:
     """Where several columns answer one request, as `score_x` and `score_y` do, each is tried in turn."""
     rows = np.unique(np.concatenate([part[0] for parts in columns.values() for part in parts]))
@@ -124,28 +162,31 @@ def _aligned(path: str, table: str, columns: dict[tuple[str, str], list[_Part]],
     for (request, name), parts in sorted(
         columns.items(), key=lambda item: words_of(item[0][0]) != words_of(item[0][1])
     ):
-        answers[request + name if request == HEADERLESS else (by_name and name) or request].append(parts)
-    for turn in range(min(max(map(len, answers.values())), 8)):
+        if request not in (HEADERLESS, ID_LIKE):
+            answers[(by_name and name) or request].append(parts)
+        elif request == HEADERLESS or holds_codes(parts[0][1]):
+            answers[HEADERLESS + name].append(parts)
+    for turn in range(min(max(map(len, answers.values()), default=0), 8)):
         shipped = Shipped(path, table, rows)
         for column, choices in answers.items():
             shipped.keys[column] = np.zeros(len(rows), np.uint64)
             for own, keys, texts in choices[min(turn, len(choices) - 1)]:
-                shipped.keys[column][at := rows.searchsorted(own)] = keys
+                _put(shipped.keys[column], at := rows.searchsorted(own), keys, _of_items)
                 if texts is not None:
-                    _put(shipped.texts.setdefault(column, np.full(len(rows), "", object)), at, texts)
+                    _put(shipped.texts.setdefault(column, np.full(len(rows), "", object)), at, texts, tuple)
         yield shipped
 
 
-def _put(column: Array, at: Array, texts: Array) -> None:
+def _put(column: Array, at: Array, values: Array, joined: Callable[[list[Any]], object]) -> None:
     """The items of a list share their row."""
-    if len(at) < 2 or np.diff(at).all():
-        column[at] = texts
+    if np.diff(at).all():
+        column[at] = values
         return
-    items: defaultdict[int, list[str]] = defaultdict(list)
-    for index, text in zip(at.tolist(), texts, strict=True):
-        items[index].append(text)
+    items: defaultdict[int, list[Any]] = defaultdict(list)
+    for index, value in zip(at.tolist(), values.tolist(), strict=True):
+        items[index].append(value)
     for index, own in items.items():
-        column[index] = tuple(own) if len(own) > 1 else own[0]
+        column[index] = joined(own) if len(own) > 1 else own[0]
 
 
 def _with_single_rows_joined(tables: Sequence[Shipped]) -> list[Shipped]:

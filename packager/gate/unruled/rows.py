@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from packager.detect.restricted.columns import UNLIKELY, is_beyond_chance
 from packager.detect.restricted.spelling import among
 from packager.detect.restricted.words import Array, mix
 from packager.formats.cells import HEADERLESS
-from packager.gate.unruled.reading import Shipped, Sort, sorts_of
+from packager.gate.unruled.reading import Shipped, Sort, holds_codes, sorts_of
 from packager.gate.unruled.sources import KEPT, Original
 
 _LONG_NUMBER = 10**7
@@ -222,6 +223,11 @@ class Pools:
             names = tuple(sorted(set(own) & set(columns)))
             if names and (found := self._pool(names).match(columns, of_removed=self.of_removed)):
                 return found
+            # Codes tell of their rows under any name, as in the lists of a split.
+            unnamed = [keys for name, keys in shipped.keys.items() if name.startswith(HEADERLESS) and holds_codes(keys)]
+            for keys, name in product(() if self.of_removed else unnamed, own):
+                if found := self._pool((name,)).match({name: keys * (sorts_of(keys) == Sort.CODE)}, of_removed=False):
+                    return found
         return None
 
     def _named(self, shipped: Shipped, names: Names) -> dict[str, Array]:

@@ -7,14 +7,13 @@ from functools import partial
 import numpy as np
 
 from packager.detect.restricted.words import Array
-from packager.gate.unruled.reading import keys_of
+from packager.gate.unruled.reading import keys_of_cells
 from packager.plan.types import PlannedFile
 from packager.registry.project import Project
 from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules, RowFilter, removing_assets
 from packager.stage.scan import Filtering, Follower
 from packager.tables import Block, Span, Table
-from packager.tables.values import texts_of
 
 KEPT = -1
 
@@ -49,7 +48,7 @@ class _Keys(Follower):
         part = np.zeros((len(self.names) + 1, block.count), np.uint64)
         for keys, name in zip(part, self.names, strict=False):
             if block.has(name):
-                keys[:] = keys_of([v if type(v) is str else (texts_of(v) or ("",))[-1] for v in block.values(name)])
+                keys[:] = keys_of_cells(block.values(name))
         for asset, marks in self.row_filter.by_asset.items():
             part[-1, np.frombuffer(marks, np.uint8) > 0] = asset + 1
         if self.entry.assets:
