@@ -17,6 +17,7 @@ from packager.formats.sheets import read_sheet
 from packager.formats.source import Nested, Output, Read, Source
 from packager.formats.tags import role_of
 from packager.formats.text import LINES, as_boilerplate, field, joined, whole_text
+from packager.tables.xlsx_formulas import column_index, unescaped
 
 _BOILERPLATE = re.compile(
     r"\[Content_Types\]\.xml|mimetype|manifest\.rdf|settings\.xml|styles\.xml|.*\.rels|META-INF/.*|Configurations2/.*"
@@ -71,16 +72,8 @@ def _text(element: Any) -> str:
     return "".join(main) + ("\n" + "".join(asides) if asides else "")
 
 
-def _unescaped(cell: str) -> str:
-    """Excel writes a control character, such as the first of a Windows line break, as `_x000D_`."""
-    return re.sub(r"_x(00[0-9A-Fa-f]{2})_", lambda found: chr(int(found[1], 16)), cell) if "_x00" in cell else cell
-
-
 def _column_index(reference: str) -> int:
-    index = 0
-    for letter in reference.rstrip("0123456789")[:3]:
-        index = index * 26 + ord(letter) - 64
-    return min(max(index - 1, 0), _MOST_COLUMNS)
+    return min(max(column_index(reference.rstrip("0123456789")[:3]), 0), _MOST_COLUMNS)
 
 
 def _people(source: Source, element: Any) -> Output:
@@ -230,7 +223,7 @@ class Document:
     def _strings(self) -> list[str]:
         strings = []
         for item in self._look_up(_SHARED_STRINGS, "{*}si"):
-            strings.append(_unescaped(_text(item)))
+            strings.append(unescaped(_text(item)))
             _drop(item)
         return strings
 
@@ -257,7 +250,7 @@ class Document:
         if cell.get("t") == "s" and _local(part.tag) == "v" and part.text:
             self.used_strings.add(index := int(part.text))
             return self._strings[index]
-        return _unescaped(_text(part) if len(part) else part.text or "")
+        return unescaped(_text(part) if len(part) else part.text or "")
 
     def _read_unused_strings(self, source: Source) -> Output:
         unused = ((index, text) for index, text in enumerate(self._strings) if index not in self.used_strings)

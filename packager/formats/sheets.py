@@ -6,10 +6,7 @@ from packager.formats.cells import CellPicker
 from packager.formats.pieces import Cells, Kind
 from packager.formats.source import Output, Source
 from packager.formats.text import joined
-
-
-def column_letters(index: int) -> str:
-    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
+from packager.tables.xlsx_formulas import column_letters
 
 
 def read_sheet(source: Source, name: str, rows: Iterable[tuple[int, dict[int, str]]]) -> Output:

@@ -35,7 +35,7 @@ _WITHOUT_ROWS = re.compile(
 _OTHER_PARTS = {
     "chart": "charts",
     "comment": "comments",
-    "pivot": "pivot caches",
+    "pivot": "pivot tables",
     "media/": "pictures",
     "tables/": "table definitions",
     "externallink": "links to other workbooks",
@@ -70,7 +70,7 @@ class XlsxTable(PartedTable):
 
     def _lines(self, name: str, layout: Layout) -> Iterator[Line]:
         with self._book.reading(self.label(name)):
-            yield from self._book.lines(name, layout.merged)
+            yield from self._book.lines(name, layout)
 
     def _values(self, line: Line, width: int) -> list[Any]:
         values = [None] * max(width, max(line.cells) + 1)
@@ -80,9 +80,6 @@ class XlsxTable(PartedTable):
 
     def _shape_of(self, name: str) -> _Shape:
         with self._book.reading(self.label(name)):
-            if self._book.linked(self._book.sheets[name].part, "pivotTable"):
-                message = f"The {self.label(name)} has a pivot table, whose cells sum up withheld rows too."
-                raise refusal(message, "Delete the pivot table in a copy of the workbook, and ship that copy.")
             layout = self._book.layout(name)
             if not (lines := list(islice(self._lines(name, layout), _SAMPLE_ROWS))):
                 return _Shape(layout, 0, Header([]), [])
@@ -180,6 +177,8 @@ class XlsxTable(PartedTable):
 def _safe_cells(cells: dict[int, Cell], lost: Sequence[int], trusted: set[int]) -> tuple[dict[int, Cell], set[int]]:
     """The cells that stay, and the columns of those that lose their result. A `trusted` one loses its formula alone."""
     formulas = {at: cell.formula for at, cell in cells.items() if cell.formula and at not in lost}
+    if not formulas and not lost:
+        return cells, set()
     unsafe, cut = set(lost), set[int]()
     while more := {
         at for at, own in formulas.items() if at not in cut and (own == FOREIGN or not unsafe.isdisjoint(own.columns()))

@@ -1,7 +1,8 @@
-"""Tells a formula that reads only its own row from one whose stored result may come from any withheld cell."""
+"""Excel's notation. A formula reads only its own row, or its stored result may come from any withheld cell."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 _CELL = r"(\$?)([A-Z]{1,3})([0-9]+)"
@@ -18,6 +19,12 @@ _ROVING = re.compile(
 )
 
 
+def unescaped(cell: str) -> str:
+    """Excel writes a control character, such as the first of a Windows line break, as `_x000D_`."""
+    return re.sub(r"_x(00[0-9A-Fa-f]{2})_", lambda found: chr(int(found[1], 16)), cell) if "_x00" in cell else cell
+
+
+@lru_cache(maxsize=1024)
 def column_index(letters: str) -> int:
     index = 0
     for letter in letters:
@@ -25,6 +32,7 @@ def column_index(letters: str) -> int:
     return index - 1
 
 
+@lru_cache(maxsize=1024)
 def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(65 + index % 26)
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from packager.tables.base import TableError, refusal
-from packager.tables.xlsx_formulas import FOREIGN, Formula, column_index, parsed
+from packager.tables.xlsx_formulas import FOREIGN, Formula, column_index, parsed, unescaped
 from packager.tables.zipped import unzipping
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -63,6 +63,8 @@ class Layout:
     """The first and the last of some columns, from 1, and their looks."""
     frozen_rows: int = 0
     merged: list[Area] = field(default_factory=list)
+    pivots: list[Area] = field(default_factory=list)
+    """Where pivot tables show their results, as plain cells."""
     extras: set[str] = field(default_factory=set)
 
 
@@ -116,7 +118,7 @@ class Workbook:
         with unzipping(place):
             try:
                 yield
-            except (etree.XMLSyntaxError, LookupError, ValueError) as fault:
+            except (etree.XMLSyntaxError, LookupError, ValueError, AttributeError) as fault:
                 message = f"The workbook is damaged: {str(fault).rstrip('.')[:200]}."
                 raise TableError(message, place, remedy="Open it, and save it again.") from None
 
@@ -168,8 +170,7 @@ class Workbook:
         if cell.kind == "b":
             return text in ("1", "true")
         if cell.kind != "n":
-            # Excel writes a control character as `_x000D_`.
-            return re.sub("_x(00[0-9A-Fa-f]{2})_", lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+            return unescaped(text)
         try:
             number = int(text) if text.isdigit() else float(text)
         except ValueError:
@@ -184,6 +185,13 @@ class Workbook:
 
     def layout(self, name: str) -> Layout:
         layout = Layout()
+        for pivot in map(self.tree, self.linked(self.sheets[name].part, "pivotTable").values()):
+            area = _area((place := pivot.find(_M + "location").attrib)["ref"])
+            layout.pivots.append(area)
+            # Its filters stand above it, after a blank row: a name, a value and a gap for each.
+            if filters := len(pivot.findall(f"{_M}pageFields/{_M}pageField")):
+                rows, columns = int(place.get("rowPageCount", filters)), int(place.get("colPageCount", 1))
+                layout.pivots.append(Area(area.left, area.top - 1 - rows, area.left + 3 * columns - 2, area.top))
         tags = ("{*}" + tag for tag in ("row", "col", "pane", "mergeCell", *_BESIDE_CELLS))
         for element in self._elements(self.sheets[name].part, *tags):
             match tag := etree.QName(element).localname:
@@ -207,10 +215,10 @@ class Workbook:
             for index, column in enumerate(table.iter(_M + "tableColumn"), _area(table.attrib["ref"]).left)
         }
 
-    def lines(self, name: str, merged: list[Area]) -> Iterator[Line]:
-        """The rows that hold something. A cell that is merged over several rows stands in each of them."""
+    def lines(self, name: str, layout: Layout) -> Iterator[Line]:
+        """The rows that hold something outside pivot tables. A cell merged over several rows stands in each."""
         formulas, number = _Formulas(self._table_columns(name), self.defined), 0
-        tall = {(area.top, area.left): area.bottom for area in merged if area.bottom > area.top}
+        tall = {(area.top, area.left): area.bottom for area in layout.merged if area.bottom > area.top}
         standing: dict[int, tuple[int, Cell]] = {}
         for row in self._elements(self.sheets[name].part, _M + "row"):
             number, cells, column = int(row.get("r", number + 1)), dict[int, Cell](), -1
@@ -220,6 +228,8 @@ class Workbook:
                 cells[column] = self._cell(element, formulas.of(element, number, column))
             looks = _some(row, "ht", "customHeight", "hidden")
             _forget(row)
+            for area in (area for area in layout.pivots if area.top <= number <= area.bottom):
+                cells = {at: cell for at, cell in cells.items() if not area.left <= at <= area.right}
             if tall:
                 standing |= {at: (tall[number, at], cell) for at, cell in cells.items() if (number, at) in tall}
                 standing = {at: own for at, own in standing.items() if own[0] >= number}
@@ -253,8 +263,9 @@ class _Formulas:
 
     def of(self, cell: Any, row: int, column: int) -> Formula | None:
         if (element := next(cell.iterchildren(_M + "f"), None)) is None:
-            if self._spills:
-                self._spills = [area for area in self._spills if area.bottom >= row]
+            if not self._spills:
+                return None
+            self._spills = [area for area in self._spills if area.bottom >= row]
             return FOREIGN if any(area.left <= column <= area.right for area in self._spills) else None
         if element.get("t") in ("array", "dataTable"):
             self._spills.append(_area(element.attrib["ref"]))

@@ -11,6 +11,7 @@ import xlsxwriter
 from packager.gate.tables import table_findings
 from packager.runtime.workers import Workers
 from packager.tables.xlsx_formulas import FOREIGN, parsed
+from packager.tables.xlsx_package import MAIN
 from tests.stage.staging import SURVEY, stage
 from tests.tables.reading import left_in, members, sheets
 from tests.tables.saving import archived, pebbles, workbook
@@ -59,7 +60,7 @@ def test_no_cache_comment_or_result_keeps_a_withheld_cell(workspace):
     assert sheets(data) == {"rows": [LINES[0], LINES[2]], "summary": [["what", "value"], ["heaviest", None]]}
     assert openpyxl.load_workbook(io.BytesIO(data))["summary"].sheet_state == "hidden"
     told = " ".join(item.message for item in result.staged.findings if item.rule == "policy.left_out")
-    assert all(what in told for what in ("charts", "comments", "pivot caches", "filters", "links", "from B2 on"))
+    assert all(what in told for what in ("charts", "comments", "pivot tables", "filters", "links", "from B2 on"))
     assert result.only("policy.untested_rows").location == "sheet `summary`"
 
 
@@ -143,15 +144,22 @@ def test_records_picks_a_sheet(workspace):
     assert sheets(data) == {"all rows": [LINES[0], LINES[2]], "beaches": other}
 
 
-def _with_pivot():
-    link = '<Relationships><Relationship Id="a" Type="x/pivotTable" Target="../p.xml"/></Relationships>'
-    return archived(members(workbook(rows=LINES)) | {"xl/worksheets/_rels/sheet1.xml.rels": link})
+def test_the_cells_of_a_pivot_table_go_with_it(workspace):
+    shown = [["finder", "Ilse"], [], ["id", "sum"], ["K-4417", 917.25], [], ["beside"]]
+    pivot = f'<pivotTableDefinition xmlns="{MAIN}"><location ref="A3:B4"/><pageFields><pageField/></pageFields>'
+    link = '<Relationship Id="a" Type="x/pivotTable" Target="../pivotTables/p.xml"/>'
+    source = members(workbook(rows=LINES, sums=shown)) | {
+        "xl/worksheets/_rels/sheet2.xml.rels": f"<Relationships>{link}</Relationships>",
+        "xl/pivotTables/p.xml": pivot + "</pivotTableDefinition>",
+    }
+    result, data = filtered(workspace, archived(source))
+    assert sheets(data)["sums"] == [[None]] * 5 + [["beside"]]
+    assert "pivot tables" in result.only("policy.left_out").message
 
 
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (_with_pivot, "sheet `rows` has a pivot table"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "password"),
         (lambda: workbook(rows=LINES)[:-200], "cannot be read"),
         (lambda: archived(members(workbook(rows=LINES)) | {"xl/worksheets/sheet1.xml": "<a>"}), "damaged"),
