@@ -17,6 +17,7 @@ from packager.registry.places import Key
 from packager.registry.where import Where, compiled_pattern
 from packager.tables import Block, TableError
 from packager.tables.columns import Labelled, Shifted, fits_windows_1252, is_undecoded, leaves, shown
+from packager.tables.near import DAY, days_meant, numbers_meant
 from packager.tables.values import is_blank, list_items, other_spellings, text_of, value_key
 
 KEEP, MISSING, MATCH = 0, 1, 2
@@ -122,6 +123,10 @@ class Listed(Test):
             return None
         return {_NOT_ASCII.sub("?", key) for key in foreign}
 
+    @cached_property
+    def _has_days(self) -> bool:
+        return any(map(DAY.fullmatch, self.keys))
+
     def fits(self, text: str, notes: Notes) -> bool:
         return self._has(value_key(text), notes)
 
@@ -136,6 +141,9 @@ class Listed(Test):
     def nearly_fits(self, leaf: Any, text: str, notes: Notes) -> bool:
         if isinstance(leaf, Labelled):
             return self._has(str(leaf.number), notes)
+        if not self.negated and (self._has_days or (isinstance(leaf, str) and ("," in text or "." in text))):
+            meant = days_meant(text.strip()) if self._has_days else numbers_meant(text.strip())
+            notes.near |= {key: shown(text) for key in meant if key in self.keys and key not in notes.near}
         if not text.isascii():
             if is_undecoded(text) and not notes.doubtful and self._might_be_listed(text):
                 notes.doubtful = shown(text)

@@ -168,7 +168,7 @@ def _near_values(project: Project, result: FilterResult) -> Iterator[Finding]:
     """A table that has both `007` and `7` tells them apart. One that has only the other may have lost its zeros."""
     for test, key in _tests(project, result.entry):
         notes = result.tally.notes[key]
-        if near := [(listed, value) for listed, value in notes.near.items() if listed not in notes.matched]:
+        if near := [pair for pair in notes.near.items() if pair[0] not in notes.matched or not pair[0].isdigit()]:
             listed, value = near[0]
             message = f"`{test.column}` holds `{value}`, and the rule at {_place(project, key)} lists `{listed}`."
             yield finding("policy.near_value", result.entry.path, message, count=len(near))
@@ -246,6 +246,7 @@ def _unmatched_test(
     severity = Severity.WARNING if test.not_in and matched else None
     for index, value in absent:
         message = f"No row of {tables} has `{value}` in `{test.column}`.{_suggestion(value, seen, 'It holds')}"
+        message += "" if any(result.tally.rows for result in results) else " There are no rows at all."
         yield places.fault("policy.unmatched_value", (*key, name, index), message, severity=severity)
     if not listed:
         name, what = ("in_file", f"is listed in `{test.in_file}`") if test.in_file else ("matches", "fits the pattern")

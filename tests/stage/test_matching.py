@@ -83,9 +83,24 @@ def test_tables_that_stay_behind_count_and_do_not_ship(workspace):
 
 
 def test_a_format_that_cannot_be_filtered_does_not_ship(workspace):
-    result = stage(workspace, {**TABLE, "t.xlsx": b"PK\x03\x04"}, SURVEY)
-    assert result.only("policy.unfilterable_format").path == "data/t/t.xlsx"
-    assert not (result.folder / "data/t/t.xlsx").exists()
+    result = stage(workspace, {**TABLE, "t.ods": b"PK\x03\x04"}, SURVEY)
+    assert result.only("policy.unfilterable_format").path == "data/t/t.ods"
+    assert not (result.folder / "data/t/t.ods").exists()
+
+
+@pytest.mark.parametrize(
+    ("listed", "spelt"),
+    [
+        *(("2026-03-01", day) for day in ("01/03/2026", "3/1/26", "1.3.2026", "2026/03/01", "Mar 1, 2026", "46082")),
+        ("0.5", "0,5"),
+        ("1001", "1.001"),
+    ],
+)
+def test_a_value_as_another_country_writes_it_stops_the_build(workspace, listed, spelt):
+    tables = {"a.jsonl": lines([{"v": listed}, {"v": "02/04/2026"}, {"v": "0,6"}]), "b.jsonl": lines([{"v": spelt}])}
+    found = stage(workspace, tables, {"column": "v", "in": [listed]}).only("policy.near_value")
+    assert found.path == "data/t/b.jsonl" and f"holds `{spelt}`" in found.message
+    assert not stage(workspace, tables, {"column": "v", "in": [listed, spelt]}).errors
 
 
 def test_a_broken_table_is_one_error(workspace):

@@ -95,7 +95,7 @@ policy.unmatched_rows:
   fix: "Correct the rule. If no row is restricted today, set `may_be_empty: true` on it."
 policy.near_value:
   severity: error
-  cause: A table has a listed number only with more or fewer leading zeros, which spreadsheets drop.
+  cause: A table has a listed number only with more or fewer leading zeros, which spreadsheets drop, or a listed number or day as another country writes it.
   example: "`in: ['0042']`, and a row that says `42`."
   fix: If both mean the same, list the value as this table spells it. If not, give the table a rule of its own.
 policy.missing_value:
