@@ -185,6 +185,8 @@ class LocalFiles:
         if not members:
             if any(pattern.startswith("./") for pattern in includes):
                 why += " In mlcroissant no path starts with `./`."
+            if any("{" in pattern for pattern in includes):
+                why += " mlcroissant takes braces literally."
             if includes:
                 message = f"{resource.node.label} matches no file with {listed(includes)}.{why}"
                 self._fault("croissant.empty_file_set", resource, "includes", message, remedy)

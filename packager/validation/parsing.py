@@ -15,6 +15,8 @@ from packager.validation.document import Document, objects, quoted
 _LARGEST_FILE = 100 * 10**6
 _TEXT = rb'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_TEXT + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+# No text in JSON runs over a line's end.
+_MISSING_COMMA = re.compile(rb'(["\]}\d]|true|false|null)(?=[ \t\r]*+\n\s*+["{])')
 _TRAILING_COMMA = re.compile(_TEXT + rb"|,(?=\s*+[\]}])", re.DOTALL)
 
 
@@ -24,7 +26,7 @@ class Parsed(NamedTuple):
 
 
 def parse(file: Path, *, lenient: bool = False) -> Parsed:
-    """`lenient` also reads past comments and trailing commas, which are then among the findings."""
+    """`lenient` also reads past comments and misplaced commas, which are then among the findings."""
     if not file.is_file():
         what = "is a folder" if file.is_dir() else "does not exist"
         remedy = "Name the Croissant file itself, such as `croissant.json`. An address is not fetched: download it."
@@ -37,6 +39,7 @@ def parse(file: Path, *, lenient: bool = False) -> Parsed:
     if lenient and parsed.document is None:
         for pattern in (_COMMENT, _TRAILING_COMMA):
             data = pattern.sub(lambda found: found[1] or b"", data)
+        data = _MISSING_COMMA.sub(rb"\1,", data)
         if (tidied := _decode(data, file.name)).document:
             return Parsed(tidied.document, [*parsed.findings, *tidied.findings])
     return parsed

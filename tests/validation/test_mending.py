@@ -134,8 +134,9 @@ def unfed(dataset, name="trees"):
         ("t.json", jsonl(ROWS)),
         ("t.json", json.dumps({"version": 1, "notes": [{"text": "x"}], "rows": ROWS})),
         ("t.json", json.dumps({"plots": [{"rows": ROWS[:1]}, {"rows": ROWS[1:]}]})),
+        ("t.json", json.dumps({"t1": ROWS[0], "t2": ROWS[1]})),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_file_that_has_the_columns_is_the_source(dataset, file, content):
     dataset.file("soil.csv", "plot,tag\n1,x\n")
@@ -182,9 +183,9 @@ def test_rows_are_found_inside_a_wrapper(dataset, columns):
 
 
 def test_two_arrays_of_one_file_both_load(dataset):
-    content = json.dumps({"rows": ROWS, "plots": [{"soil": "clay"}] * 3})
+    content = json.dumps({"rows": ROWS, "plots": {name: {"soil": "clay"} for name in "abc"}})
     dataset.table("t.json", content, {"$.rows[*].tag": "sc:Text", "$.rows[*].height": "sc:Integer"})
-    dataset.record_set("plots", make_field("plots/soil", "sc:Text", "t.json", jsonPath="$.plots[*].soil"))
+    dataset.record_set("plots", make_field("plots/soil", "sc:Text", "t.json", jsonPath="$.plots.*.soil"))
     assert dataset.fix()[0].findings == ()
     assert (loaded(dataset), loaded(dataset, "plots")) == (LOADED, [[b"clay"]] * 3)
 
@@ -205,6 +206,7 @@ def test_objects_declared_as_text_become_sub_fields(dataset):
         {"includes": "./data/*.jsonl"},
         {"includes": "*.jsonl", "containedIn": {"@id": "data/"}},
         {"contentUrl": "data/*.jsonl"},
+        {"includes": "data/{a, b}.jsonl"},
         {"@type": "cr:FileObject", "contentUrl": "./data/"},
     ],
 )
@@ -225,10 +227,10 @@ def test_a_page_is_no_download_though_a_copy_is_at_hand(dataset):
     assert report.findings == ()
 
 
-def test_comments_and_trailing_commas_go_and_text_that_looks_like_them_stays(dataset):
+def test_comments_and_commas_are_mended_and_text_that_looks_like_them_stays(dataset):
     dataset.trees()["description"] = 'Trees, ] and "//" /* too */'
     file = dataset.save()
-    file.write_text(file.read_text()[:-1] + ", // the end\n /* really */ }")
+    file.write_text(file.read_text()[:-1].replace(', "name":', '\n"name":') + ", // the end\n /* really */ }")
     assert "--fix" in only(validate_file(file, workers=Workers(), try_fix=True)).remedy
     assert fix_file(file, dataset.folder / "fixed.json", workers=Workers()).findings == ()
     assert json.loads((dataset.folder / "fixed.json").read_bytes())["description"] == dataset.document["description"]

@@ -1,8 +1,10 @@
 """Fixes of what a document says about its files: addresses, paths, patterns, checksums and sizes."""
 
 import glob
+import math
 import re
 from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path, PurePosixPath
 
 from packager.core.hashing import file_digest
@@ -14,6 +16,8 @@ from packager.validation.integrity import ALGORITHMS, Digests, as_hex, is_misspe
 from packager.validation.mlcroissant import media
 from packager.validation.outline import GIT, Outline, Resource
 
+_MOST_PATTERNS = 1_000
+
 
 def fix_addresses(outline: Outline) -> Iterator[Change]:
     for resource in outline.resources:
@@ -22,11 +26,19 @@ def fix_addresses(outline: Outline) -> Iterator[Change]:
             yield assign(node, "contentUrl", download)
         if is_placed_twice(outline, resource):
             yield remove(node, "containedIn")
-        if any(pattern.startswith("./") for pattern in node.texts("includes")):
-            yield assign(node, "includes", [pattern.removeprefix("./") for pattern in node.texts("includes")])
+        patterns = [plain for given in node.texts("includes") for plain in _without_braces(given.removeprefix("./"))]
+        if patterns != node.texts("includes"):
+            yield assign(node, "includes", patterns)
         for name in ALGORITHMS:
             if node.text(name) and is_misspelt(node.text(name), name):
                 yield assign(node, name, as_hex(node.text(name), name))
+
+
+def _without_braces(pattern: str) -> list[str]:
+    """mlcroissant takes the shell's `{a,b}` literally."""
+    pieces = re.split(r"\{([^{}]*,[^{}]*)\}", pattern)
+    choices = [re.split(r"\s*,\s*", piece) if index % 2 else [piece] for index, piece in enumerate(pieces)]
+    return list(map("".join, product(*choices))) if math.prod(map(len, choices)) <= _MOST_PATTERNS else [pattern]
 
 
 def fix_folders(outline: Outline, local: LocalFiles) -> Iterator[Change]:

@@ -166,20 +166,21 @@ def fix_shared_json(outline: Outline) -> Iterator[Change]:
     """mlcroissant makes one table of all the paths into a file, so each place of rows needs an entry of its own."""
     taken = set(outline.document.definitions)
     for resource in outline.readers:
-        entries: dict[RowsAt, str] = {}
+        entries: dict[str, str] = {}
         for record_set in outline.record_sets if media.loaded_as(resource) == media.JSON else ():
             fields = [field for field in record_set.fields if field.origin == resource.node.id]
-            if not (place := rows_at(fields)) or any(field.referenced for field in fields):
+            paths = filter(None, (field.extracts("jsonPath") for field in fields))
+            places = {path[: path.rfind("*") + 1] for path in paths}
+            if len(places) != 1:
                 continue
+            place = places.pop()
             if entries and place not in entries:
                 entries[place] = free_id(f"{resource.node.id}_{record_set.node.id}", taken)
                 twin = resource.node.raw | {resource.node.key("@id"): entries[place]}
                 yield append(outline.document.root, "distribution", twin)
-            if entries.setdefault(place, resource.node.id) != resource.node.id:
+            if (name := entries.setdefault(place, resource.node.id)) != resource.node.id:
                 for source in filter(None, (field.source for field in fields)):
-                    yield assign(
-                        source, "fileSet" if "fileSet" in source.keys else "fileObject", {"@id": entries[place]}
-                    )
+                    yield assign(source, "fileSet" if "fileSet" in source.keys else "fileObject", {"@id": name})
 
 
 def fix_objects(outline: Outline, profiles: Profiles) -> Iterator[Change]:

@@ -17,6 +17,8 @@ from packager.validation.spelling import plain
 Columns = dict[str, "Columns"]
 """Each name, with the members of the objects under it."""
 
+_EACH_VALUE = object()
+"""The step `.*`, into the rows of an object that is keyed by id."""
 _DEEPEST_ROWS = 6
 _MOST_KEYS = 200
 
@@ -44,6 +46,8 @@ class Table:
 
     def holds(self, path: str) -> bool:
         """Whether a JSONPath runs through these rows."""
+        if self.rows and _EACH_VALUE in self.rows:
+            return path == path_of(self.rows)
         steps = steps_of(path) or ()
         return self.rows is not None and steps[: len(self.rows)] == self.rows and EACH not in steps[len(self.rows) :]
 
@@ -55,6 +59,8 @@ def spelt_among(name: str, choices: Sequence[str]) -> str:
 
 
 def step_path(step: Step) -> str:
+    if step is _EACH_VALUE:
+        return "*"
     return key_path(step) if isinstance(step, str) else "[*]" if step is EACH else f"[{step}]"
 
 
@@ -121,13 +127,17 @@ def _columns(values: Sequence[Any], depth: int = 3) -> Columns:
 
 
 def _in_json(values: list[Any], steps: tuple[Step, ...]) -> Iterator[Table]:
-    """The top object as one row, and each array of objects."""
+    """The top object as one row, each array of objects, and each object of like objects."""
     if items := [item for value in values if isinstance(value, list) for item in value if isinstance(item, dict)]:
         values, steps = items, (*steps, EACH)
     values = [value for value in values if isinstance(value, dict)]
     if values and (items or not steps):
         yield Table(_columns(values), steps)
     inner = _by_key(values)
+    rows = [row for found in inner.values() for row in found]
+    is_keyed = not items and len(rows) > 1 and all(isinstance(row, dict) for row in rows)
+    if is_keyed and set.intersection(*map(set, rows)):
+        yield Table(_columns(rows), (*steps, _EACH_VALUE))
     if len(steps) < _DEEPEST_ROWS and len(inner) <= _MOST_KEYS:
         for key, found in inner.items():
             yield from _in_json(found, (*steps, key))
