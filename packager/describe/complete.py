@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from packager.describe.croissant.heading import semantic_version
 from packager.describe.rai import Node, rai_metadata
 from packager.findings import Finding, Severity, UsageError, finding
 from packager.registry.project import Project
+from packager.registry.release import Release
 from packager.validation.mlcroissant.context import PREFIXES, RAI_VERSION
+from packager.validation.mlcroissant.rejections import DATES
 from packager.validation.parsing import parse
 
 # Where each host puts the account in an address. Dataverse has none there, but names people and collections.
@@ -29,22 +32,23 @@ _PERSONAL_DETAILS = (
     "@id", "@value",
 )  # fmt: skip
 _HOST_ITSELF = re.compile(
-    r"kaggle|hugging ?face|openml|(?:harvard )?dataverse|harvard"
+    r"kaggle|hugging ?face|openml|(?:harvard )?dataverse|harvard|root"
     r"|https?://(?:www\.)?(?:kaggle\.com|huggingface\.co|openml\.org|dataverse\.harvard\.edu)/?"
-    r"|.*/thumbnails/default-thumb\.png",
+    r"|.*/thumbnails/default-thumb\.png|https://storage\.googleapis\.com/kaggle-organizations/4/thumbnail\.png",
     re.IGNORECASE,
 )
 _CITED_AUTHORS = re.compile(r"\bauthor\s{0,9}=\s{0,9}\{([^}]+)\}", re.IGNORECASE)
 _BEFORE_THE_YEAR = re.compile(r"([^@{}]{2,400}?)(?:, |\.? \()(?:19|20)\d\d\)?[,.] ")
 _PROFILE_PAGE = re.compile(r"(?:https?://(?:www\.)?(?:huggingface\.co|kaggle\.com))?/(?:organizations/)?([\w.-]+)/?")
-_SAYS_NOTHING = re.compile(r"anonymous(?:[ _-]?(?:authors?|submission|user|researchers?))?(?:\(s\))?", re.IGNORECASE)
+# Dataverse parts `Anonymous Author` into a given and a family name, and joins them again with a comma.
+_SAYS_NOTHING = re.compile(r"(?:(?:anonymous|authors?|submission|user|researchers?)(?:\(s\))?[ ,_-]{0,2}){1,3}", re.I)
 _LOOKS_ANONYMOUS = re.compile(
     r"(?<![a-z])anon(?:ym[a-z]*)?(?![a-z])|(?:double|under)[ _-]?(?:blind|review)", re.IGNORECASE
 )
 
 
 def complete_host_file(project: Project, file: Path) -> tuple[Node, list[Finding]]:
-    """The host's document with the project's answers added. Nothing else in it is changed."""
+    """The host's document with the project's answers, and the date and version that a draft lacks."""
     parsed = parse(file)
     if parsed.document is None:
         raise UsageError(parsed.findings)
@@ -60,7 +64,7 @@ def complete_host_file(project: Project, file: Path) -> tuple[Node, list[Finding
         if origin.get("@id") == host.get("@id"):
             origin.pop("@id", None)
 
-    document = host | {"@context": _context(host["@context"])} | _conformance(host)
+    document = _dated(host, project.release) | {"@context": _context(host["@context"])} | _conformance(host)
     for key, value in added.items():
         for spelling in _spellings(key, host):
             earlier = document.pop(spelling)
@@ -72,6 +76,15 @@ def complete_host_file(project: Project, file: Path) -> tuple[Node, list[Finding
                 findings.append(finding("croissant.replaced_answer", file.name, message, location=f"$['{spelling}']"))
         document[key] = value
     return document, findings
+
+
+def _dated(host: Node, release: Release) -> Node:
+    """A Dataverse draft has an empty `dateModified`, which mlcroissant rejects, and the version `DRAFT`."""
+    document = {key: value for key, value in host.items() if key not in DATES or value not in ("", None)}
+    document.setdefault("datePublished", release.date.isoformat())
+    if not isinstance(version := host.get("version"), int):
+        document["version"] = semantic_version(str(version) if re.search(r"\d", str(version)) else release.version)
+    return document
 
 
 def _context(context: Node) -> Node:
@@ -115,11 +128,14 @@ def _account_findings(host: Node, project: Project, path: str) -> Iterator[Findi
             continue
         # The account of the release's own address is one that its authors mean to show.
         mild = _LOOKS_ANONYMOUS.search(name) or any(folded == own.casefold() for own in _accounts(release.url))
+        # Whose picture it is has a finding of its own.
+        is_picture = place.endswith(".image")
+        mild = mild or is_picture
+        what = "links to the account's picture" if is_picture else "names the account or person"
         yield finding(
             "identity.host_account",
             path,
-            f"The file names the account or person `{name}`."
-            + (" Make sure that it does not lead to you." if mild else ""),
+            f"The file {what} `{name}`." + (" Make sure that it does not lead to you." if mild else ""),
             location=place,
             severity=Severity.WARNING if mild else None,
             match=name,

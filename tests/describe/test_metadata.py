@@ -11,7 +11,9 @@ from packager.catalog.venues import venues
 from packager.describe.complete import complete_host_file
 from packager.describe.rai import answers, rai_metadata
 from packager.findings import UsageError
+from packager.pipeline import emit_croissant
 from packager.registry.rai import Rai
+from packager.runtime.options import Options
 from tests.describe.describing import Described
 from tests.support import AUTHOR, EMAIL, asset, rules
 
@@ -217,6 +219,36 @@ def test_a_hosts_file_is_completed_and_its_accounts_are_flagged(workspace, host)
     file.write_text(json.dumps(document))
     assert complete_host_file(workspace.load(), file) == (document, findings)
     assert mlcroissant.Dataset(file).metadata.data_biases == ["Round pebbles are over-represented."]
+
+
+DRAFTS = {
+    "dataverse": {
+        "creator": [{"@type": "Person", "givenName": "Author", "familyName": "Anonymous", "name": "Anonymous, Author"}],
+        "publisher": {"@type": "Organization", "name": "Harvard Dataverse"},
+        "dateModified": "",
+        "version": "DRAFT",
+    },
+    "kaggle": {
+        "creator": {"@type": "sc:Person", "name": "Anonymous"},
+        "publisher": {
+            "@type": "sc:Organization",
+            "name": "Kaggle",
+            "image": "https://storage.googleapis.com/kaggle-organizations/4/thumbnail.png",
+        },
+        "version": None,
+    },
+}
+
+
+@pytest.mark.parametrize("host", DRAFTS)
+def test_a_hosts_draft_passes_as_it_comes_and_gains_a_date_and_a_version(workspace, host):
+    remote = {"contentUrl": "https://example.org/7", "encodingFormat": "text/plain", "md5": "0" * 32}
+    files = [{"@type": "cr:FileObject", "@id": "t.txt", **remote}]
+    _, file = host_file(workspace, distribution=files, recordSet=[], datePublished=None, **DRAFTS[host])
+    report = emit_croissant(workspace.root, file, Options(jobs=1))
+    assert sorted(rules(report.findings)) == ["croissant.missing_key", "croissant.not_checked"]
+    document = report.details["croissant"]
+    assert (document["datePublished"], document["version"]) == ("2026-04-02", "1.0.0")
 
 
 def test_an_anonymous_account_is_at_most_a_warning(workspace):

@@ -24,6 +24,7 @@ _PROJECT_FILE = re.compile(
     r"|[^/]*(?:croissant|metadata)[^/]*\.json|[^/]*\.(?:jsonld|ipynb|cff|toml)|setup\.(?:py|cfg)|conf\.py|mkdocs\.ya?ml"
     r"|DESCRIPTION|PKG-INFO|METADATA|meta\.ya?ml|_config\.ya?ml|Dockerfile|pom\.xml)\Z"
 )
+_HOSTS = re.compile(rb"(?i)(?:Harvard |Demo )?Dataverse|Root|Kaggle|Hugging ?Face|OpenML|Zenodo|figshare|PhysioNet")
 _CITATION = re.compile(rb"@[A-Za-z]+ ?\{[^@]*\Z|\n(?:references|preferred-citation):(?:\r?\n(?:[ -][^\n]*+)?)*+\Z")
 _CITED_IN_JSON = re.compile(rb'"(?:isBasedOn|citation|references?|prov:wasDerivedFrom|mainEntityOfPage)"\s*:\s*[\[{]')
 _SET = rb"""["']?[ \t]*[:=][ \t]*"""
@@ -142,6 +143,8 @@ def _author(found: re.Match[bytes], seen: Sighting) -> str:
         ):
             return ""
     if key == b"\\author" and names_nobody(_TEX_JOINT.sub(b" ", value)):
+        return ""
+    if key == b"publisher" and _HOSTS.fullmatch(value):
         return ""
     if names_nobody(value) or (value.islower() and is_ordinary(value)) or is_cited(seen):
         return ""
