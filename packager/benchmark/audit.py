@@ -15,6 +15,7 @@ from packager.benchmark.lock import (
     current_lock,
     frozen_document,
     frozen_results,
+    frozen_version,
     lost_inputs,
     read_lock,
     results_digest,
@@ -29,13 +30,15 @@ from packager.core.patterns import excluding, including
 from packager.core.wording import counted
 from packager.findings import Finding, finding
 from packager.registry.contract import Contract
+from packager.registry.metrics import first_version
 from packager.registry.project import Project
 from packager.runtime.workers import Workers
 
 
 def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:
     shipped = {path: file_digest(root / path) for path in own_hashes() if (root / path).is_file()}
-    scripts = closest_hashes(shipped)
+    metrics = project.contract.metrics if project.contract else ()
+    scripts = closest_hashes(shipped, max([frozen_version(project) or 1, *map(first_version, metrics)]))
     suite = Suite.of(project, scripts)
     findings = list(branch_findings(project, project.branches, suite.inputs)) if project.branches else []
     absent = list(suite.inputs.absent)
@@ -62,6 +65,7 @@ def audit(project: Project, root: Path, *, without_data: bool) -> list[Finding]:
         suite.measured = _shipped_results(suite, frozen, root) if frozen and unchanged else None
         if not suite.scored:
             suite.score(Workers())
+        suite.warn_of_merged_numbers()
         if frozen and unchanged:
             findings += _derived_changes(suite, frozen)
 

@@ -23,7 +23,7 @@ def sealed(document: Json) -> Json:
     return {**plain, "digest": contract_files.digest_of(plain)}
 
 
-def public_contract(project: Project, contract: Contract, scripts: Hashes) -> Json:
+def public_contract(project: Project, contract: Contract, scripts: Hashes, version: int) -> Json:
     return sealed(
         {
             "format": 1,
@@ -34,7 +34,7 @@ def public_contract(project: Project, contract: Contract, scripts: Hashes) -> Js
             "prediction": msgspec.to_builtins(contract.prediction),
             "target": msgspec.to_builtins(contract.target),
             "classes": contract.classes,
-            "metrics": [_metric(contract, metric) for metric in contract.metrics],
+            "metrics": [_metric(contract, metric, version) for metric in contract.metrics],
             "primary": contract.primary,
             "missing": contract.missing,
             "malformed": contract.malformed,
@@ -47,15 +47,15 @@ def public_contract(project: Project, contract: Contract, scripts: Hashes) -> Js
     )
 
 
-def _metric(contract: Contract, metric: Metric) -> Json:
-    lower = metric.lower_is_better or metric.kind == "calibration_error"
+def _metric(contract: Contract, metric: Metric, version: int) -> Json:
+    lower = metric.lower_is_better or KINDS[metric.kind].lower_is_better
     return {
         "id": metric.id,
         "kind": metric.kind,
         "definition": f"{metric.definition} {KINDS[metric.kind].definition}".strip(),
         "prediction": fields_of(metric, "prediction", contract.prediction),
         "target": fields_of(metric, "target", contract.target),
-        "parameters": parameters_of(metric),
+        "parameters": parameters_of(metric, version),
         "external": msgspec.to_builtins(metric.external),
         "reciprocal": metric.reciprocal,
         "higher_is_better": lower == metric.reciprocal,

@@ -2,7 +2,8 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ from packager.benchmark.scripts import (
     contract_rows,
     score_contract,
 )
+from packager.core.wording import counted
 from packager.findings import Finding
 from packager.registry.contract import Contract
 from packager.registry.project import Project
@@ -53,6 +55,34 @@ def measure_results(
     if findings := [outcome for outcome in outcomes if isinstance(outcome, Finding)]:
         return None, findings
     return [result for outcome in outcomes if isinstance(outcome, list) for result in outcome], []
+
+
+def merged_numbers(project: Project, contract: Contract, public: Json, inputs: Inputs) -> Iterator[Finding]:
+    """For each metric whose normalisation takes different numbers for one, the first evaluation in which it does."""
+    task = _Evaluate(project, contract, public, inputs)
+    left = {m["id"]: place for place, m in enumerate(public["metrics"]) if m["parameters"].get("normalize") == "squad"}
+    for index, evaluation in enumerate(public["evaluations"]):
+        # What cannot be scored has a finding of its own.
+        with suppress(Unusable, contract_files.Problem):
+            names = [name for name in evaluation["metrics"] if name in left]
+            targets, predictions = task.tables(index) if names else ({}, {})
+            for name in names:
+                scorer = contract_rows.Scorer(public, public["metrics"][left[name]], evaluation["classes"], targets)
+                if harm := _harm(scorer, predictions):
+                    message = f"`{name}` drops the signs and points of numbers. In `{evaluation['id']}`, {harm}."
+                    yield project.places["contract"].fault(
+                        "contract.merged_numbers", ("metrics", left.pop(name)), message
+                    )
+
+
+def _harm(scorer: "contract_rows.Scorer", predictions: dict[str, "contract_rows.Rows"]) -> str:
+    credited = [f"{system}: {name}" for system, rows in predictions.items() for name in scorer.merged_numbers(rows)]
+    if credited:
+        return (
+            f"it credits {counted(len(credited), 'prediction')} with another number ({contract_files.some(credited)})"
+        )
+    alike = scorer.merged_targets()
+    return f"it cannot tell the answers of {contract_files.some(alike)} apart" if alike else ""
 
 
 @dataclass(frozen=True)
@@ -87,18 +117,22 @@ class _Evaluate:
                 rows = read[pattern]
                 if declared.system_column and pattern in declared.predictions:
                     rows = list(score_contract.of_system(rows, declared.system_column, system))
-                tables.append(contract_rows.by_key(rows, self.contract.key))
+                tables.append(contract_rows.predictions_by_key(rows, self.public))
             try:
                 predictions[system] = contract_rows.joined(tables, targets, self.public)
             except contract_files.Problem as problem:
                 raise contract_files.Problem(f"System `{system}`: {problem}") from None
         return predictions
 
-    def _results(self, index: int) -> Iterator[Json]:
-        evaluation = self.public["evaluations"][index]
+    def tables(self, index: int) -> tuple["contract_rows.Rows", dict[str, "contract_rows.Rows"]]:
+        """An evaluation's targets, and each system's predictions."""
         patterns = target_patterns(self.project, self.contract.evaluations[index])
         targets = contract_rows.by_key(self._rows(patterns), self.contract.key)
-        predictions = self._predictions(index, targets)
+        return targets, self._predictions(index, targets)
+
+    def _results(self, index: int) -> Iterator[Json]:
+        evaluation = self.public["evaluations"][index]
+        targets, predictions = self.tables(index)
         groups = _groups(targets, evaluation["unit"])
         for name in evaluation["metrics"]:
             metric = contract_files.named(self.public["metrics"], name, "metric")
@@ -106,6 +140,7 @@ class _Evaluate:
             scored = [_scored(scorer, system, rows) for system, rows in predictions.items()]
             units = [[tuple(system.outcomes[row] for system in scored) for row in group] for group in groups]
             derive = _class_replicates if metric["kind"] in contract_metrics.CLASS_METRICS else _ratio_evidence
+            derive = _pair_replicates if metric["kind"] in contract_metrics.PAIR_METRICS else derive
             yield {
                 "evaluation": evaluation["id"],
                 "metric": name,
@@ -168,23 +203,41 @@ def _ratio_evidence(scorer: "contract_rows.Scorer", units: list[list[tuple[Outco
     return dict(_rounded(contract_bootstrap.resample(sums, scorer.metric, bootstrap)))
 
 
-def _class_replicates(scorer: "contract_rows.Scorer", units: list[list[tuple[Outcome, ...]]], bootstrap: Json) -> Json:
+def _resampled(units: list[list[tuple[Outcome, ...]]], bootstrap: Json) -> tuple[list[Any], Iterator[Any]]:
+    """Each system's outcomes, in an order that tells nothing, and their weights in each draw."""
     units = sorted(map(sorted, units))
-    rows = [row for unit in units for row in unit]
     owners = np.repeat(np.arange(len(units)), [len(unit) for unit in units])
-    systems = [scorer.class_scores(outcomes, ArrayScores) for outcomes in zip(*rows, strict=True)]
-    weights: Any = np.ones(len(rows), np.int64)
-    whole = [scorer.by_class(columns, weights) for columns in systems]
-    replicates: list[list[float | None]] = [[] for _ in systems]
-    for picked in contract_bootstrap.picks(len(units), bootstrap):
-        weights = np.bincount(picked, minlength=len(units))[owners]
-        for columns, values in zip(systems, replicates, strict=True):
-            values.append(contract_metrics.macro(scorer.by_class(columns, weights), scorer.parameters))
-    defined = [[value for value in values if value is not None] for values in replicates]
-    evidence = {
-        "estimates": [contract_metrics.macro(values, scorer.parameters) for values in whole],
-        "standard_errors": [statistics.stdev(values) for values in defined],
-        "classes": {label: [values[index] for values in whole] for index, label in enumerate(scorer.classes)},
-        "replicates": replicates,
-    }
-    return dict(_rounded(evidence))
+    draws = contract_bootstrap.picks(len(units), bootstrap)
+    weights = (np.bincount(picked, minlength=len(units))[owners] for picked in draws)
+    return list(zip(*(row for unit in units for row in unit), strict=True)), weights
+
+
+def _replicated(estimates: Sequence[float | None], draws: Iterable[Sequence[float | None]], **more: Any) -> Json:
+    replicates = [list(values) for values in zip(*draws, strict=True)]
+    errors = [statistics.stdev(value for value in values if value is not None) for values in replicates]
+    return dict(_rounded({"estimates": estimates, "standard_errors": errors, **more, "replicates": replicates}))
+
+
+def _pair_replicates(scorer: "contract_rows.Scorer", units: list[list[tuple[Outcome, ...]]], bootstrap: Json) -> Json:
+    outcomes, draws = _resampled(units, bootstrap)
+    systems, metric = list(map(contract_metrics.Pairs, outcomes)), contract_metrics.PAIR_METRICS[scorer.kind]
+
+    def values(weights: list[int]) -> list[float | None]:
+        return [metric(pairs, weights) for pairs in systems]
+
+    return _replicated(values([1] * len(outcomes[0])), (values(weights.tolist()) for weights in draws))
+
+
+def _class_replicates(scorer: "contract_rows.Scorer", units: list[list[tuple[Outcome, ...]]], bootstrap: Json) -> Json:
+    outcomes, draws = _resampled(units, bootstrap)
+    systems = [scorer.class_scores(own, ArrayScores) for own in outcomes]
+
+    def by_class(weights: Any) -> list[list[float | None]]:
+        return [scorer.by_class(columns, weights) for columns in systems]
+
+    def means(values: list[list[float | None]]) -> list[float | None]:
+        return [contract_metrics.macro(own, scorer.parameters) for own in values]
+
+    whole = by_class(np.ones(len(outcomes[0]), np.int64))
+    classes = {label: [values[index] for values in whole] for index, label in enumerate(scorer.classes)}
+    return _replicated(means(whole), map(means, map(by_class, draws)), classes=classes)

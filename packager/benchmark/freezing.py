@@ -35,6 +35,7 @@ def freeze_contract(project: Project, workers: Workers) -> Report:
     before, now = read_lock(project), current_lock(suite.contract, suite.inputs)
     suite.count_splits()
     suite.score(workers)
+    suite.warn_of_merged_numbers()
     if project.branches:
         suite.findings += branch_findings(project, project.branches, suite.inputs)
     findings = waived(suite.findings, [(project.policy.waivers, project.places["policy"])], idle=("",))

@@ -39,6 +39,16 @@ class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The inputs that ship byte for byte."""
 
 
+def _version(frozen: Lock) -> int | None:
+    return frozen.evaluator if isinstance(frozen.evaluator, int) else version_of(frozen.evaluator)
+
+
+def frozen_version(project: Project) -> int | None:
+    """The version of the evaluator that scores this project, however often it is frozen again. None if it never was."""
+    frozen = read_lock(project) if project.contract else None
+    return min(max(_version(frozen) or 1, 1), VERSION) if frozen else None
+
+
 def current_lock(contract: Json, inputs: Inputs) -> Lock:
     """The digests of what is here now, apart from what must be computed."""
     parts = {key: value for key, value in contract.items() if key not in ("digest", "evaluator")}
@@ -54,7 +64,7 @@ def current_lock(contract: Json, inputs: Inputs) -> Lock:
     return Lock(
         format=2,
         contract={key: contract_files.digest_of({"part": value}) for key, value in parts.items()},
-        evaluator=VERSION,
+        evaluator=frozen_version(project) or VERSION,
         inputs={normal(path): file_digest(source_file(project, path)) for path in sorted(inputs.paths)},
         derived={},
         results="",
@@ -126,11 +136,10 @@ def changes(project: Project, frozen: Lock, now: Lock) -> Iterator[Finding]:
             message = f"The contract's `{part}` changed after it was frozen."
             key = ("bootstrap", part.partition(".")[2]) if part.startswith("bootstrap.") else (part.partition(".")[0],)
             yield project.places["contract"].fault("contract.changed", key, message)
-    version = frozen.evaluator if isinstance(frozen.evaluator, int) else version_of(frozen.evaluator)
-    if version != now.evaluator:
+    if (version := _version(frozen)) != now.evaluator:
         then = f"version {version} of the evaluator" if version else "an unknown evaluator"
-        message = f"The contract was frozen with {then}, and this packager has version {now.evaluator}."
-        remedy = "Run `packager freeze`, which says whether any result changes, or go back to the earlier packager."
+        message = f"The contract was frozen with {then}, and this packager has versions 1 to {VERSION}."
+        remedy = "Run `packager freeze`, which says whether any result changes, or use the packager that froze it."
         yield finding("contract.changed", paths.LOCK, message, remedy=remedy)
     for path, sha256 in now.inputs.items():
         if frozen.inputs.get(path) != sha256:

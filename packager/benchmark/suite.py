@@ -12,11 +12,12 @@ from typing import Any
 from packager.benchmark import paths
 from packager.benchmark.branches import branch_registry
 from packager.benchmark.contract import public_claims, public_contract, reference_faults, sealed
-from packager.benchmark.evidence import measure_results
+from packager.benchmark.evidence import measure_results, merged_numbers
 from packager.benchmark.inputs import Inputs, Unusable, find_inputs
+from packager.benchmark.lock import frozen_version
 from packager.benchmark.scripts import SCRIPTS, Json, contract_bootstrap
 from packager.benchmark.splits import measure_splits, split_registry
-from packager.benchmark.versions import Hashes, own_hashes
+from packager.benchmark.versions import VERSION, Hashes, own_hashes, version_of
 from packager.core import layout
 from packager.core.generated import Generated
 from packager.core.templating import reviewer_script
@@ -56,7 +57,9 @@ class Suite:
         """Raises `UsageError` if the registries do not fit each other. The contract names `scripts`, or our own."""
         if faults := list(reference_faults(project)):
             raise UsageError(faults)
-        contract = public_contract(project, project.contract, scripts or own_hashes()) if project.contract else None
+        scripts = scripts or own_hashes()
+        version = frozen_version(project) or version_of(scripts) or VERSION
+        contract = public_contract(project, project.contract, scripts, version) if project.contract else None
         return cls(project, find_inputs(project), contract)
 
     def count_splits(self) -> None:
@@ -71,6 +74,11 @@ class Suite:
                 self.project, self.project.contract, self.contract, self.inputs, workers
             )
             self.findings += findings
+
+    def warn_of_merged_numbers(self) -> None:
+        """Apart from `score`, which a frozen benchmark is spared."""
+        if self.project.contract and self.contract:
+            self.findings += merged_numbers(self.project, self.project.contract, self.contract, self.inputs)
 
     @property
     def scored(self) -> bool:

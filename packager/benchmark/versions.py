@@ -1,6 +1,7 @@
 """The evaluator's version, and the scripts that were released under each.
 
 The version stands for what the evaluator computes, and golden vectors hold it. The scripts' bytes may change under it.
+Today's scripts compute what each earlier version did, given that version's defaults.
 """
 
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from packager.benchmark.scripts import SCRIPTS
 from packager.core.hashing import digest
 from packager.core.templating import reviewer_script
 
-VERSION = 1
+VERSION = 2
 RELEASES = Path(__file__).with_name("releases.json")
 """Append only: bundles and locks that name an entry's scripts are in use."""
 
@@ -38,7 +39,7 @@ def version_of(scripts: Hashes) -> int | None:
     return next((entry.version for entry in releases() if scripts and scripts.items() <= entry.scripts.items()), None)
 
 
-def closest_hashes(found: Hashes) -> Hashes:
-    """Of this version's sets of scripts, the one that most of `found` belong to, so that only the others are blamed."""
-    known = [own_hashes(), *(entry.scripts for entry in releases() if entry.version == VERSION)]
+def closest_hashes(found: Hashes, oldest: int) -> Hashes:
+    """Of the sets of scripts since a version, the one that most of `found` belong to. Only the others are blamed."""
+    known = [own_hashes(), *(entry.scripts for entry in releases() if entry.version >= oldest)]
     return max(known, key=lambda scripts: len(scripts.items() & found.items()))

@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from packager.core.records import Line, Record, Slug, about
 from packager.findings import Finding, did_you_mean
 from packager.registry.claims import Claim, claim_faults, is_bundle_path
-from packager.registry.metrics import Field, Metric, field_faults, metric_faults
+from packager.registry.metrics import Field, Metric, field_faults, metric_faults, needs_worst
 from packager.registry.places import Key, Places
 from packager.registry.splits import repeated
 
@@ -102,9 +102,14 @@ def contract_faults(contract: Contract, places: Places) -> Iterator[Finding]:
         yield from metric_faults(metric, places, key)
         yield from field_faults(metric, "prediction", contract.prediction, places, key)
         yield from field_faults(metric, "target", contract.target, places, key)
-        if metric.external and metric.parameters.worst is None and "wrong" in (contract.missing, contract.malformed):
+        if needs_worst(metric) and "wrong" in (contract.missing, contract.malformed):
             message = f"Absent predictions count as wrong, and `{metric.id}` does not say what a wrong one scores."
-            yield places.fault("registry.missing_key", key, message, remedy="Add `parameters: {worst: NUMBER}`.")
+            yield places.fault(
+                "registry.missing_key",
+                key,
+                message,
+                remedy="Add `parameters: {worst: NUMBER}`, or set `missing` and `malformed` to `error` or `skip`.",
+            )
     for index, evaluation in enumerate(contract.evaluations):
         yield from _evaluation_faults(contract, evaluation, places, ("evaluations", index))
     for index, claim in enumerate(contract.claims):

@@ -1,5 +1,6 @@
 """The metrics of contract.yaml: what each kind reads, its parameters, and the definition that ships with it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -12,14 +13,16 @@ from packager.findings import Finding, did_you_mean
 from packager.registry.places import Key, Places
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+Tolerance = Annotated[float, Meta(ge=0, le=1e100)]
 
 
 class Field(Record, frozen=True):
     type: Annotated[
-        Literal["text", "number", "box", "box_xywh", "labels", "scores", "items", "grouping"],
+        Literal["text", "number", "box", "box_xywh", "labels", "scores", "items", "grouping", "outcomes", "numbers"],
         about(
             "`box` is [x1, y1, x2, y2]; `labels` lists classes; `scores` gives each class a probability; `items` lists "
-            "objects, such as entities; `grouping` lists groups of items, or gives each item its group."
+            "objects, such as entities; `grouping` lists groups of items, or gives each item its group; `outcomes` "
+            "says of each sample whether it passed; `numbers` lists a score for each choice."
         ),
     ]
     description: Annotated[str, about("What the field holds. It ships.")] = ""
@@ -29,8 +32,11 @@ class Field(Record, frozen=True):
 
 class Parameters(Record, frozen=True):
     normalize: Annotated[
-        Literal["squad", "words", "none"] | None,
-        about("`squad` drops case, punctuation and articles; `words` drops case and splits punctuation off."),
+        Literal["answer", "squad", "words", "alphanumeric", "none"] | None,
+        about(
+            "`squad` drops case, punctuation and articles; `answer` does too, but keeps each number's value; `words` "
+            "drops case and splits punctuation off; `alphanumeric` keeps runs of a to z and digits."
+        ),
     ] = None
     threshold: Annotated[Share | None, about("The least IoU of a hit, or the least probability of a positive.")] = None
     bins: Annotated[Annotated[int, Meta(ge=1, le=1000)] | None, about("Bins of equal width, for calibration.")] = None
@@ -42,7 +48,26 @@ class Parameters(Record, frozen=True):
     ] = None
     average: Annotated[Literal["micro", "rows"] | None, about("Pool all rows' items, or average rows' scores.")] = None
     statistic: Annotated[Literal["f1", "rand"] | None, about("How agreeing pairs are summed up.")] = None
-    worst: Annotated[float | None, about("The external score of a prediction that counts as wrong.")] = None
+    worst: Annotated[
+        float | None, about("The external score, or the number, that stands in for a wrong prediction.")
+    ] = None
+    extract: Annotated[
+        Line | None,
+        about("A Python regular expression that finds the answer in a prediction: its group, or all of it."),
+    ] = None
+    extract_target: Annotated[Line | None, about("The same for a target.")] = None
+    occurrence: Annotated[Literal["first", "last"] | None, about("Which match counts. Default: the last.")] = None
+    tolerance: Annotated[Tolerance | None, about("How far a number may lie from the target.")] = None
+    relative_tolerance: Annotated[Tolerance | None, about("The same as a share of the target. The wider counts.")] = (
+        None
+    )
+    choices: Annotated[
+        Annotated[tuple[Line, ...], Meta(min_length=2)] | None, about("The choices' labels, in order.")
+    ] = None
+    first_index: Annotated[Literal[0, 1] | None, about("The number of the first choice, where numbers name them.")] = (
+        None
+    )
+    k: Annotated[Annotated[int, Meta(ge=1)] | None, about("The samples of which one must pass.")] = None
 
 
 class External(Record, frozen=True):
@@ -58,6 +83,7 @@ class Metric(Record, frozen=True):
         Literal[
             "exact_match", "token_f1", "box_iou", "grounded_accuracy", "average_precision", "auroc", "f1",
             "calibration_error", "bleu2", "entity_f1", "relation_f1", "pairwise_agreement", "external",
+            "numeric_match", "multiple_choice", "pass_at_k", "mae", "rmse", "pearson", "spearman", "rouge_l",
         ],
         about("What is computed. A model-based metric is `external`: you supply its score for each row."),
     ]  # fmt: skip
@@ -79,10 +105,17 @@ class Kind:
     target: tuple[tuple[str, ...], ...]
     defaults: Mapping[str, object]
     definition: str
+    options: tuple[str, ...] = ()
+    """Parameters without a default. They ship only if given, so that adding one changes no frozen contract."""
+    lower_is_better: bool = False
+    since: int = 1
+    """The first version of the evaluator that has it."""
 
 
 _TEXT, _BOX, _ITEMS = (("text",),), (("box", "box_xywh"),), (("items",),)
 _SCORES, _LABELS, _GROUPING = (("scores",),), (("labels",),), (("grouping",),)
+_NUMBER, _TEXT_OR_NUMBER = (("number",),), (("text", "number"),)
+_EXTRACTION = ("extract", "extract_target", "occurrence")
 _SET_F1 = (
     "2 TP / (2 TP + FP + FN) over each row's set of {}, which match if their attributes are equal but for case and "
     "spacing. `micro` pools the counts; `rows` averages rows, and a row with both sets empty scores 1."
@@ -90,17 +123,19 @@ _SET_F1 = (
 
 KINDS: Mapping[str, Kind] = {
     "exact_match": Kind(
-        _TEXT, _TEXT, {"normalize": "squad"}, "The share of rows whose normalised answer equals an accepted one."
+        _TEXT, _TEXT, {"normalize": "answer"}, "The share of rows whose normalised answer equals an accepted one.",
+        _EXTRACTION,
     ),
     "token_f1": Kind(
-        _TEXT, _TEXT, {"normalize": "squad"},
+        _TEXT, _TEXT, {"normalize": "answer"},
         "The mean over rows of the F1 between the bags of normalised tokens, against the best accepted answer.",
+        _EXTRACTION,
     ),
     "box_iou": Kind(
         _BOX, _BOX, {}, "The mean intersection over union, over the rows whose target has a box. No box scores 0."
     ),
     "grounded_accuracy": Kind(
-        _TEXT + _BOX, _TEXT + _BOX, {"normalize": "squad", "threshold": 0.5},
+        _TEXT + _BOX, _TEXT + _BOX, {"normalize": "answer", "threshold": 0.5},
         "The share of rows with an exact answer and, where the target has a box, an IoU of at least the threshold.",
     ),
     "average_precision": Kind(
@@ -122,6 +157,7 @@ KINDS: Mapping[str, Kind] = {
         _SCORES, _LABELS, {"bins": 10},
         "For each class, the gap between mean score and share of positives in bins of equal width, closed on the "
         "right and weighted by their rows; then the mean over classes.",
+        lower_is_better=True,
     ),
     "bleu2": Kind(
         _TEXT, _TEXT, {"normalize": "words"},
@@ -136,8 +172,40 @@ KINDS: Mapping[str, Kind] = {
         "pairs on which both groupings agree. An item that the prediction leaves out stands alone.",
     ),
     "external": Kind(
-        (("number",),), (), {"worst": None},
+        _NUMBER, (), {"worst": None},
         "The mean of scores that another program gave each row. They are supplied, never computed here.",
+    ),
+    "numeric_match": Kind(
+        _TEXT_OR_NUMBER, _TEXT_OR_NUMBER, {"tolerance": 0.0, "relative_tolerance": 0.0},
+        "The share of rows whose answer is one number, within the wider tolerance of an accepted one. A currency, "
+        "separators of thousands and a unit do not count. Any other answer is wrong.",
+        _EXTRACTION, since=2,
+    ),
+    "multiple_choice": Kind(
+        (("text", "number", "numbers"),), _TEXT_OR_NUMBER, {"choices": tuple("ABCDEFGHIJ")},
+        "The share of rows that name an accepted choice, by its label or by giving it the highest score. Of tied "
+        "scores the first counts. An answer that names no choice is wrong.",
+        (*_EXTRACTION, "first_index"), since=2,
+    ),
+    "pass_at_k": Kind(
+        (("outcomes",),), (), {"k": 1},
+        "The mean over rows of 1 - C(n - c, k) / C(n, k), where c of a row's n recorded samples passed: the chance "
+        "that k of them, drawn without replacement, hold one that did.",
+        since=2,
+    ),
+    "mae": Kind(_NUMBER, _NUMBER, {}, "The mean absolute error.", ("worst",), lower_is_better=True, since=2),
+    "rmse": Kind(_NUMBER, _NUMBER, {}, "The root mean squared error.", ("worst",), lower_is_better=True, since=2),
+    "pearson": Kind(_NUMBER, _NUMBER, {}, "Pearson's r. Undefined if a side is constant.", ("worst",), since=2),
+    "spearman": Kind(
+        _NUMBER, _NUMBER, {},
+        "Pearson's r of the ranks, where ties share their mean rank. Undefined if a side is constant.",
+        ("worst",), since=2,
+    ),
+    "rouge_l": Kind(
+        _TEXT, _TEXT, {"normalize": "alphanumeric"},
+        "The mean over rows of the F1 of the longest common subsequence of tokens, against the best reference, "
+        "without stemming and over the whole text.",
+        _EXTRACTION, since=2,
     ),
 }  # fmt: skip
 
@@ -154,9 +222,27 @@ def fields_of(metric: Metric, side: Literal["prediction", "target"], schema: Map
     return tuple(chosen)
 
 
-def parameters_of(metric: Metric) -> dict[str, object]:
-    given = {name: value for name, value in asdict(metric.parameters).items() if value is not None}
-    return {**KINDS[metric.kind].defaults, **given}
+def _given(metric: Metric) -> dict[str, object]:
+    return {name: value for name, value in asdict(metric.parameters).items() if value is not None}
+
+
+def parameters_of(metric: Metric, version: int) -> dict[str, object]:
+    """With the defaults of that version of the evaluator."""
+    kind = KINDS[metric.kind]
+    earlier = {"normalize": "squad"} if version == 1 and kind.defaults.get("normalize") == "answer" else {}
+    return {**kind.defaults, **earlier, **_given(metric)}
+
+
+def first_version(metric: Metric) -> int:
+    """The first version of the evaluator whose scripts can score it as it is written."""
+    is_newer = metric.parameters.normalize in ("answer", "alphanumeric") or _given(metric).keys() & set(_EXTRACTION)
+    return max(KINDS[metric.kind].since, 2 if is_newer else 1)
+
+
+def needs_worst(metric: Metric) -> bool:
+    """Whether it has no worst score of its own, and is given none."""
+    kind = KINDS[metric.kind]
+    return "worst" in (*kind.defaults, *kind.options) and metric.parameters.worst is None
 
 
 def field_faults(
@@ -174,10 +260,24 @@ def field_faults(
     yield places.fault("registry.value", (*key, side), message, remedy=remedy)
 
 
+def _pattern_trouble(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        return f"This is no regular expression: {error}."
+    if re.search(r"\(\?>|[*+?}]\+", re.sub(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]", "x", pattern)):
+        return "The pattern has a possessive quantifier or an atomic group, which a reviewer's Python may lack."
+    return ""
+
+
 def metric_faults(metric: Metric, places: Places, key: Key) -> Iterator[Finding]:
-    defaults = KINDS[metric.kind].defaults
-    for name in sorted(parameters_of(metric).keys() - defaults.keys()):
-        remedy = f"Remove it. This kind takes: {', '.join(defaults) or 'no parameter'}."
+    takes = (*KINDS[metric.kind].defaults, *KINDS[metric.kind].options)
+    for name in ("extract", "extract_target"):
+        if trouble := _pattern_trouble(getattr(metric.parameters, name) or ""):
+            remedy = "Write a regular expression that Python 3.9 reads, in single quotes."
+            yield places.fault("registry.value", (*key, "parameters", name), trouble, remedy=remedy)
+    for name in sorted(_given(metric).keys() - set(takes)):
+        remedy = f"Remove it. This kind takes: {', '.join(takes) or 'no parameter'}."
         message = f"`{metric.kind}` has no parameter `{name}`."
         yield places.fault("registry.value", (*key, "parameters", name), message, remedy=remedy)
     if metric.kind == "external" and metric.external is None:

@@ -40,7 +40,7 @@ def class_scores(labels, scores, **parameters):
 
 def test_every_kind_that_a_contract_can_name_is_implemented():
     named = set(Metric.__annotations__["kind"].__origin__.__args__)
-    assert named == set(KINDS) == {*ours.ROW_METRICS, *ours.CLASS_METRICS}
+    assert named == set(KINDS) == {*ours.ROW_METRICS, *ours.CLASS_METRICS, *ours.PAIR_METRICS}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

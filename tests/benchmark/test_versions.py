@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from packager.benchmark import check_benchmark, lock, versions
+from packager.benchmark import check_benchmark, freeze, versions
 from packager.benchmark.scripts import SCRIPTS
 from packager.registry.load import load_project
 from packager.registry.metrics import KINDS
-from tests.benchmark.bench import run_script
-from tests.benchmark.golden.answers import QUESTIONS, VECTORS, recorded
+from tests.benchmark.bench import replace_in, run_script
+from tests.benchmark.golden.answers import QUESTIONS, VECTORS, VERSIONS, answers_of, questions
 from tests.compatibility.interface import BUNDLE, HERE
 from tests.support import digests, rules
 
@@ -21,17 +21,17 @@ ROOT = Path(__file__).parents[2]
 ADVICE = "If the change is meant, raise VERSION. Then, or for a new vector: python -m tests.benchmark.golden.answers"
 
 
-@pytest.mark.parametrize("name", QUESTIONS)
-def test_the_evaluator_gives_the_answers_of_its_version(name, tmp_path):
-    assert QUESTIONS[name](tmp_path) == recorded().get(name), ADVICE
+@pytest.mark.parametrize(("version", "name"), [(version, name) for version in VERSIONS for name in questions(version)])
+def test_the_evaluator_gives_the_answers_of_each_version(version, name, tmp_path):
+    assert QUESTIONS[name](tmp_path, version) == answers_of(version).get(name), ADVICE
 
 
 def test_every_kind_and_parameter_has_a_vector_and_no_vector_is_gone():
     metrics = [metric for case in VECTORS["scoring"].values() for metric in case["metrics"]]
     assert {metric["kind"] for metric in metrics} == KINDS.keys()
     parameters = {name for metric in metrics for name in metric.get("parameters", ())}
-    assert parameters == {name for kind in KINDS.values() for name in kind.defaults}
-    assert recorded().keys() == QUESTIONS.keys()
+    assert parameters == {name for kind in KINDS.values() for name in (*kind.defaults, *kind.options)}
+    assert all(answers_of(version).keys() == set(questions(version)) for version in VERSIONS)
 
 
 def test_the_first_scripts_and_todays_are_among_the_released():
@@ -104,11 +104,31 @@ def test_scripts_of_two_releases_do_not_pass_together(released, monkeypatch):
     assert [item.path for item in check_benchmark(load_project(project), bundle)] == ["scripts/check_claims.py"]
 
 
-def test_a_new_version_needs_a_new_freeze(released, monkeypatch):
+def test_a_lock_of_a_later_version_needs_a_new_freeze(bench):
+    bench.freeze()
+    replace_in(bench.root / "registries/contract.lock", f'"evaluator": {versions.VERSION}', '"evaluator": 99')
+    (fault,) = bench.faults()
+    assert (fault.rule, "frozen with version 99 " in fault.message) == ("contract.changed", True)
+
+
+def test_a_project_keeps_its_version_when_it_is_frozen_again(released):
     project, bundle = released
-    monkeypatch.setattr(lock, "VERSION", versions.VERSION + 1)
-    (fault,) = check_benchmark(load_project(project), bundle)
-    assert (fault.rule, "frozen with version 1 " in fault.message) == ("contract.changed", True)
+    assert "The results are as they were." in freeze(load_project(project)).notes
+    assert json.loads((project / "registries/contract.lock").read_bytes())["evaluator"] == 1
+    assert check_benchmark(load_project(project), bundle) == []
+
+
+def test_an_old_bundle_of_a_contract_that_was_never_frozen_passes(released):
+    project, bundle = released
+    (project / "registries/contract.lock").unlink()
+    assert rules(check_benchmark(load_project(project), bundle)) == ["contract.not_frozen"]
+
+
+def test_scripts_that_lack_a_metric_of_the_contract_do_not_pass(bench):
+    bench.edit("contract", metrics=[{"id": "accuracy", "kind": "rouge_l"}])
+    bench.describe()
+    shutil.copytree(BUNDLE / "scripts", bench.bundle / "scripts", dirs_exist_ok=True)
+    assert "scripts/contract_metrics.py" in [item.path for item in bench.check() if item.rule == "contract.mismatch"]
 
 
 def test_a_lock_of_scripts_that_were_never_released_needs_a_new_freeze(released):

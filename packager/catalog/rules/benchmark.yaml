@@ -64,6 +64,16 @@ contract.unscorable:
   example: A predictions file holds an id twice, or an id that no target has.
   fix: Mend the rows that the message names, or the contract's key, fields and handling of missing predictions.
 
+contract.merged_numbers:
+  severity: warning
+  cause: >-
+    A metric normalises as `squad` does, the default of contracts frozen with version 1 of the evaluator, and that makes
+    one answer of different numbers in these rows.
+  example: The prediction `36` is credited for the target `3.6`, and `10` for `-10`.
+  fix: >-
+    Give the metric `parameters: {normalize: answer}`, or use `kind: numeric_match`, and freeze again. To match scores that
+    were published with SQuAD's script, keep it and waive this.
+
 contract.example:
   severity: error
   cause: The toy predictions and targets do not ship, or do not fit the contract, so the card's command would fail.

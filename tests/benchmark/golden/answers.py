@@ -16,15 +16,17 @@ from packager.benchmark.versions import VERSION
 from tests.benchmark.bench import Bench, jsonl
 
 VECTORS = yaml.safe_load(Path(__file__).with_name("vectors.yaml").read_bytes())
-RECORDED = Path(__file__).with_name(f"version-{VERSION}.json")
+VERSIONS = range(1, VERSION + 1)
 SYSTEMS = ("a", "b", "c")
 REFUSED = "refused"
 
 
-def scoring(case, settings, folder):
+def scoring(case, settings, folder, version):
     """Each system's values by the reviewer's script, and digests of all that a build computes."""
     bench, contract = Bench(folder), dict(case)
-    rows = contract.pop("rows")
+    rows, _ = contract.pop("rows"), contract.pop("since", 1)
+    lock = {"contract": {}, "inputs": {}, "derived": {}, "results": "", "verbatim": []}
+    bench.write("registries/contract.lock", json.dumps({"format": 2, "evaluator": version, **lock}))
     for side in ("target", *SYSTEMS):
         table = [{"id": n, "pair": n // 2, **row[side]} for n, row in enumerate(rows) if side in row]
         bench.write(f"private/{side}.jsonl", jsonl(table))
@@ -46,7 +48,7 @@ def scoring(case, settings, folder):
     return answer
 
 
-def reading(text, folder):
+def reading(text, folder, version):
     (folder / "table").write_bytes(text.encode())
     try:
         return json.dumps(contract_rows.by_key(contract_files.read_rows(folder / "table", "table", "id"), "id"))
@@ -54,7 +56,7 @@ def reading(text, folder):
         return REFUSED
 
 
-def claiming(document, claim, folder):
+def claiming(document, claim, folder, version):
     (folder / "t.csv").write_bytes(VECTORS["claims"]["table"].encode())
     (folder / "d.md").write_bytes(document.encode())
     tie, claim = {"table": "t.csv", "column": "n"}, {"document": "d.md", **claim}
@@ -79,14 +81,27 @@ QUESTIONS = {
 }
 
 
-def recorded():
-    return json.loads(RECORDED.read_bytes()) if RECORDED.exists() else {}
+def questions(version):
+    """Those that the version could be asked."""
+    later = {name for name, case in VECTORS["scoring"].items() if case.get("since", 1) > version}
+    return [name for name in QUESTIONS if name.partition(",")[0] not in later]
+
+
+def recorded(version):
+    file = Path(__file__).with_name(f"version-{version}.json")
+    return json.loads(file.read_bytes()) if file.exists() else {}
+
+
+def answers_of(version):
+    """A version's file holds the answers that are new in it, or differ from those of the version before."""
+    return (answers_of(version - 1) if version > 1 else {}) | recorded(version)
 
 
 if __name__ == "__main__":
-    answers = recorded()
-    for name, ask in QUESTIONS.items():
-        if name not in answers:
-            with tempfile.TemporaryDirectory() as scratch:
-                answers[name] = ask(Path(scratch))
-    RECORDED.write_bytes(json.dumps(answers, indent=1).encode() + b"\n")
+    answers, earlier = recorded(VERSION), answers_of(VERSION - 1)
+    # Once a version has its file, it gains the answers to new vectors only.
+    for name in [name for name in QUESTIONS if not answers or name not in answers | earlier]:
+        with tempfile.TemporaryDirectory() as scratch:
+            if (answer := QUESTIONS[name](Path(scratch), VERSION)) != earlier.get(name):
+                answers[name] = answer
+    Path(__file__).with_name(f"version-{VERSION}.json").write_bytes(json.dumps(answers, indent=1).encode() + b"\n")

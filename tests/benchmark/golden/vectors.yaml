@@ -1,6 +1,7 @@
-# What the evaluator is asked. version-N.json holds the answers of version N. Add vectors; never change one.
+# What the evaluator is asked. version-N.json holds the answers that are new in version N. Add vectors; never change one.
 #
 # A row holds a target and each system's prediction. A system that it leaves out has no prediction for it.
+# `since` is the first version that can be asked.
 scoring:
   text:
     prediction: {answer: {type: text}}
@@ -101,6 +102,60 @@ scoring:
       - {target: {}, a: {score: nan}, b: {score: 1.5}, c: {score: 3}}
       - {target: {}, a: {score: 0.75}, c: {score: 5}}
       - {target: {}, a: {score: 0.5}, b: {score: 0.1}, c: {score: 3}}
+  figures:
+    prediction: {answer: {type: text}}
+    target: {answer: {type: text}}
+    metrics: [{id: exact, kind: exact_match}, {id: overlap, kind: token_f1}]
+    rows:
+      - {target: {answer: "-10"}, a: {answer: "10"}, b: {answer: "−10.0"}, c: {answer: "-10 degrees"}}
+      - {target: {answer: 3.6 cm}, a: {answer: 36 cm}, b: {answer: 3.60 cm.}, c: {answer: "3,6 cm"}}
+      - {target: {answer: "65,960"}, a: {answer: $65960}, b: {answer: "65.960"}, c: {answer: "65,960"}}
+      - {target: {answer: 1/2}, a: {answer: "12"}, b: {answer: 1-2}, c: {answer: (1/2)}}
+  answers:
+    since: 2
+    prediction: {reply: {type: text}}
+    target: {worked: {type: text}}
+    metrics:
+      - {id: number, kind: numeric_match, parameters: &found {extract: 'A: (.*)', extract_target: '#### (.*)'}}
+      - {id: near, kind: numeric_match, parameters: {<<: *found, tolerance: 0.1, relative_tolerance: 0.01}}
+      - {id: first, kind: exact_match, parameters: {<<: *found, occurrence: first}}
+      - {id: rouge, kind: rouge_l}
+      - {id: rouge-words, kind: rouge_l, parameters: {normalize: words}}
+    rows:
+      - {target: {worked: "Add up. #### 65,960"}, a: {reply: "Add it up. A: $65960."}, b: {reply: "A: 65960\nA: 66000"}, c: {reply: "65960"}}
+      - {target: {worked: "Halve it. #### 0.5"}, a: {reply: "A: 1/2 kg"}, b: {reply: "Halve. A: 0.6"}, c: {reply: "A: 5e-1"}}
+      - {target: {worked: ["#### -2", "#### 4"]}, a: {reply: "A: 2"}, b: {reply: "A: 4 million"}, c: {reply: [4]}}
+      - {target: {worked: "#### 7"}, a: {reply: "A: 7"}, c: {reply: "A: 7 or 8"}}
+  choices:
+    since: 2
+    prediction: {pick: {type: text}, odds: {type: numbers}, runs: {type: outcomes}}
+    target: {right: {type: text}}
+    metrics:
+      - {id: pick, kind: multiple_choice, prediction: pick, parameters: {choices: [A, B, C], first_index: 0}}
+      - {id: odds, kind: multiple_choice, prediction: odds, parameters: {first_index: 0}}
+      - {id: pass-1, kind: pass_at_k}
+      - {id: pass-2, kind: pass_at_k, parameters: {k: 2}}
+    rows:
+      - {target: {right: B}, a: {pick: (b), odds: [-3, -1, -2], runs: [1, 0, 0]}, b: {pick: "B. Jet", odds: [1, 1], runs: [true, true]}, c: {pick: Basalt, odds: "[0, 2]", runs: [0, 0, 0]}}
+      - {target: {right: 0}, a: {pick: A pebble, odds: [2, 2, 1], runs: [0, 1, 1, 0]}, b: {pick: a, odds: [], runs: [1]}, c: {pick: 0, odds: [0, 1], runs: "[0, 1]"}}
+      - {target: {right: [A, C]}, a: {pick: "**C**", odds: [0, 0, 1], runs: [0, 0]}, c: {pick: D, odds: [1, 0, 0], runs: [1, maybe]}}
+      - {target: {right: (C)}, a: {pick: 2, odds: [0, 3, 1], runs: [1, 1, 0]}, b: {pick: C, odds: [0, 1, 2], runs: [0, 1, 0]}, c: {pick: "c)", odds: [0, 0, 5], runs: [1, 0]}}
+  regression:
+    since: 2
+    prediction: {grams: {type: number}}
+    target: {grams: {type: number}}
+    metrics:
+      - {id: mae, kind: mae, parameters: {worst: 0}}
+      - {id: rmse, kind: rmse, parameters: {worst: 0}}
+      - {id: pearson, kind: pearson, parameters: {worst: 0}}
+      - {id: spearman, kind: spearman, parameters: {worst: 0}}
+    rows:
+      - {target: {grams: 1}, a: {grams: 1.5}, b: {grams: "4"}, c: {grams: 1}}
+      - {target: {grams: 2.5}, a: {grams: 1.5}, b: {grams: heavy}, c: {grams: 2}}
+      - {target: {grams: 2.5}, a: {grams: 3}, b: {grams: -1}, c: {grams: 2}}
+      - {target: {grams: 7}, a: {grams: 6.25}, c: {grams: 90}}
+      - {target: {grams: -3}, a: {grams: 0}, b: {grams: 2}, c: {grams: -2.5}}
+      - {target: {grams: 4}, a: {grams: 4}, b: {grams: 0.1}, c: {grams: 5}}
 
 # Each of the above is scored under each of these. Two rows that follow each other are one `pair`.
 settings:
