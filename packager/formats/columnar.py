@@ -16,7 +16,7 @@ from packager.formats.arrays import column_of, in_memory, likely_ids, read_array
 from packager.formats.binary import trailing
 from packager.formats.cells import wanted_as
 from packager.formats.pieces import BLOCK_BYTES, Cells, Kind, Unread
-from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, flattened, is_picture_shaped
+from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, flattened, is_picture_shaped, pictures_in
 from packager.formats.source import Nested, Output, Source, Unreadable
 from packager.formats.tags import json_fields, named_field
 from packager.formats.text import as_boilerplate, decoded, field, joined, shown
@@ -96,6 +96,16 @@ def _pixel_lists(source: Source, leaf: _Leaf) -> Output:
         if len(shape) <= 3 and math.prod(shape) == len(inner) and is_picture_shaped(tuple(shape)):
             pixels = inner.to_numpy(zero_copy_only=False).reshape(shape)
             yield from read_array(source, in_memory(leaf.place(index), pixels))
+
+
+def _pixel_columns(source: Source, batch: Any, first: int) -> Output:
+    """A table with a column for each pixel, or for each column of one picture."""
+    numeric = [values for values in batch.columns if _holds_numbers(values.type) and not values.type.num_fields]
+    if len(numeric) >= FEWEST_PIXELS or is_picture_shaped((batch.num_rows, len(numeric))):
+        values = np.stack([column.to_numpy(zero_copy_only=False) for column in numeric], axis=1, dtype=np.float32)
+        array = column_of("", values, lambda at: f"row {first + at + 1}")
+        array.is_doubtful = True
+        yield from pictures_in(source, array)
 
 
 def _batch_leaves(batch: Any, first: int) -> Iterator[_Leaf]:
@@ -226,6 +236,7 @@ def read_parquet(source: Source) -> Output:
         plain, first = [name for name in file.schema_arrow.names if name not in encrypted], 0
         for batch in file.iter_batches(_ROWS_OF_UNKNOWN_SIZE, columns=plain, use_threads=False):
             source.budget.spend(batch.nbytes)
+            yield from _pixel_columns(source, batch, first)
             for leaf in _batch_leaves(batch, first):
                 yield from _read_leaf(source, leaf)
             first += batch.num_rows
@@ -256,6 +267,7 @@ def _row_group(source: Source, file: Any, coded: Callable[[tuple[str, ...]], Any
     source.budget.foresee(group.total_byte_size)
     for batch in file.iter_batches(rows, [index], use_threads=False):
         source.budget.spend(batch.nbytes)
+        yield from _pixel_columns(source, batch, first)
         for leaf in _batch_leaves(batch, first):
             yield from _read_leaf(source, leaf)
             unused.strike(leaf)
@@ -305,6 +317,7 @@ def read_arrow(source: Source) -> Output:
         source.budget.spend(whole.nbytes)
         rows = max(1, whole.num_rows * _BATCH_BYTES // max(1, whole.nbytes))
         for start in range(0, max(1, whole.num_rows), rows):
+            yield from _pixel_columns(source, whole.slice(start, rows), first + start)
             for leaf in _batch_leaves(whole.slice(start, rows), first + start):
                 if pa.types.is_dictionary(leaf.values.type) and offered.get(leaf.name) != leaf.values.dictionary:
                     offered[leaf.name] = leaf.values.dictionary

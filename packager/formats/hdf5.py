@@ -9,7 +9,7 @@ import numpy as np
 from packager.formats.arrays import Array, in_memory, read_array
 from packager.formats.cells import UNNAMED, is_token, named_as
 from packager.formats.pieces import Cells, Kind
-from packager.formats.source import Output, Source, Unreadable, unread
+from packager.formats.source import Output, Source, not_read, unread
 from packager.formats.tags import role_of
 from packager.formats.text import as_boilerplate, decoded, field, shown
 from packager.tables.values import text_of
@@ -79,18 +79,41 @@ def _dataset(source: Source, path: str, dataset: Any) -> Output:
     settings = dataset.id.get_create_plist()
     for index in range(settings.get_nfilters()):
         if not h5py.h5z.filter_avail(number := settings.get_filter(index)[0]):
-            raise Unreadable("coverage.unsupported", f"A dataset uses HDF5 filter {number}, which is not read.")
+            raise not_read(f"A dataset with HDF5 filter {number}", "Save it with gzip, LZF or no compression.")
     source.budget.spend(_written_bytes(dataset))
-    if dataset.attrs.get("MATLAB_class") == b"char":
-        text = np.asarray(dataset[()]).T.astype("<u2").tobytes().decode("utf-16-le", "replace")
-        yield from decoded(source, text, Kind.ROWS, path)
+    kind = dataset.attrs.get("MATLAB_class") if source.head.startswith(b"MATLAB") else None
+    is_named_list = dataset.dtype.hasobject and named_as(path.replace("/", "."), source.options.columns)
+    if kind == b"char" or (kind == b"uint64" and path.startswith("#refs#")) or (is_named_list and _refers(dataset)):
+        from packager.formats.matlab import read_value
+
+        yield from read_value(source, path, path, _matlab_value(dataset))
         return
     # A cell that is itself an array reads as further axes.
-    yield from read_array(source, Array(path, dataset.dtype.base, dataset.shape + dataset.dtype.shape, _taker(dataset)))
+    shape = dataset.shape + dataset.dtype.shape
+    yield from read_array(source, Array(path, dataset.dtype.base, shape, _taker(dataset), transposed=bool(kind)))
+
+
+def _refers(dataset: Any) -> bool:
+    return h5py.check_ref_dtype(dataset.dtype) is h5py.Reference
+
+
+def _matlab_value(dataset: Any, *, is_cell: bool = False) -> Any:
+    """As scipy gives it for an older MAT file. A cell array, or a field of structs, refers to each of its values."""
+    from packager.formats.matlab import unpacked_strings
+
+    if not isinstance(dataset, h5py.Dataset) or dataset.attrs.get("MATLAB_empty") or (is_cell and _refers(dataset)):
+        return np.zeros(0)
+    values = np.atleast_2d(dataset[()]).T
+    if _refers(dataset):
+        cells = (_matlab_value(dataset.file[reference], is_cell=True) for reference in values.flat if reference)
+        return np.fromiter(cells, object)
+    if dataset.attrs.get("MATLAB_class") == b"char":
+        return np.array([row.astype("<u2").tobytes().decode("utf-16-le", "replace") for row in values], str)
+    return unpacked_strings(values)
 
 
 def _written_bytes(dataset: Any) -> int:
-    """What reading it would expand to. A dataset of floats is read only where it is shaped like a picture."""
+    """What reading it would expand to. Short floats are mostly weights, of which little is read."""
     return 0 if dataset.dtype.kind == "f" and dataset.dtype.itemsize < 8 else int(dataset.nbytes)
 
 

@@ -1,10 +1,12 @@
 """MAT files of versions 4 to 7. Version 7.3 is HDF5."""
 
 import io
+import math
 import struct
 import warnings
 import zlib
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from packager.formats.arrays import column_of, in_memory, laid_out, read_array
 from packager.formats.cells import cells_in_rows
 from packager.formats.compressed import Expansion
 from packager.formats.pieces import Cells, Kind
-from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
+from packager.formats.source import WHOLE_BYTES, Nested, Output, Source, not_read
 from packager.formats.text import decoded, field, shown
 
 warnings.filterwarnings("ignore", category=scipy.io.matlab.MatReadWarning)
@@ -24,12 +26,13 @@ _MATRIX, _COMPRESSED = 14, 15
 _LOADED_BYTES = WHOLE_BYTES // 2
 _NUMBER_CLASSES = range(6, 16)
 _NUMBER_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
+_OBJECT_MARK = 0xDD000000
 _OBJECTS = "__function_workspace__"
 
 
 def read_mat4(source: Source) -> Output:
     for name, value in scipy.io.loadmat(io.BytesIO(source.exactly(0, source.size))).items():
-        yield from _value(source, name, name, value)
+        yield from read_value(source, name, name, value)
 
 
 def read_mat(source: Source) -> Output:
@@ -60,12 +63,18 @@ def _variable(header: bytes, source: Source) -> Output:
     if source.size > _LOADED_BYTES:
         yield from _large_matrix(source, "<" if header.endswith(b"IM") else ">")
         return
-    for name, value in scipy.io.loadmat(io.BytesIO(header + source.at(0, source.size))).items():
+    try:
+        variables = scipy.io.loadmat(io.BytesIO(header + source.at(0, source.size)))
+    except TypeError as error:
+        if "buffer is too small" not in str(error):
+            raise
+        raise not_read("A character array with emoji or other rare letters", "Save the file with `-v7.3`.") from None
+    for name, value in variables.items():
         if name == _OBJECTS:
             # Tables, strings and other objects keep their values here: more variables, after a header of 8 bytes.
             yield Nested(value.tobytes(), location="objects", read=partial(_objects, header))
         else:
-            yield from _value(source, name, name, value)
+            yield from read_value(source, name, name, value)
 
 
 def _objects(header: bytes, source: Source) -> Output:
@@ -78,9 +87,44 @@ def _objects(header: bytes, source: Source) -> Output:
 
 def _object_values(header: bytes, source: Source) -> Output:
     source.reader = "bytes"
-    # Such a variable has no name, which scipy takes for the mark of the objects' bytes, and so leaves its types alone.
     for value in scipy.io.loadmat(io.BytesIO(header + source.exactly(0, source.size))).values():
-        yield from _value(source, "object", "object", value)
+        for key in value.dtype.names or () if isinstance(value, np.ndarray) else ():
+            for held in value[key].flat:
+                cells = held["arr"].item() if held.dtype.names and "arr" in held.dtype.names else held
+                yield from _object_parts(source, cells.ravel(order="F").tolist())
+
+
+def _object_parts(source: Source, parts: list[Any]) -> Output:
+    """The properties of all objects, in one list after their index. A table's names come fifth after its columns."""
+    for number, part in enumerate(parts):
+        place, later = f"part {number + 1}", parts[number + 5 : number + 6]
+        if not isinstance(part, np.ndarray):
+            continue
+        if later and _is_row_of_cells(part) and _is_row_of_cells(later[0]) and part.shape == later[0].shape:
+            for name, column in zip(later[0].flat, part.flat, strict=True):
+                key = str(name.item()) if _is_single(name) else ""
+                yield from read_value(source, f"table{number}.{key}", f"{place}, column {key}", column)
+                yield from read_value(source, "heading", place, name)
+        else:
+            yield from read_value(source, "object", place, unpacked_strings(part))
+
+
+def _is_row_of_cells(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind == "O" and value.ndim == 2 and len(value) == 1
+
+
+def unpacked_strings(value: Any) -> Any:
+    """An array of strings is kept as 64-bit numbers: 1, its axes, its sides, each length, and then the letters."""
+    if value.dtype.kind != "u" or value.dtype.itemsize != 8 or value.size < 5 or value.flat[0] != 1:
+        return value
+    numbers = value.ravel()
+    first = 2 + int(numbers[1])
+    letters = first + math.prod(numbers[2 : min(first, 34)].tolist())
+    lengths = np.maximum(numbers[first:letters].astype("i8"), 0).tolist()  # a missing one has all bits set
+    if letters + -(-sum(lengths) // 4) != len(numbers):
+        return value
+    data, ends = numbers[letters:].astype("<u8").tobytes(), accumulate(lengths, initial=0)
+    return np.array([data[2 * start : 2 * end].decode("utf-16-le", "replace") for start, end in pairwise(ends)], str)
 
 
 def _large_matrix(source: Source, order: str) -> Output:
@@ -103,14 +147,14 @@ def _is_single(item: Any) -> bool:
     return isinstance(item, np.ndarray) and item.size == 1 and item.dtype.kind in "Uuif"
 
 
-def _value(source: Source, name: str, place: str, value: Any) -> Output:
-    if not isinstance(value, np.ndarray):
-        return
+def read_value(source: Source, name: str, place: str, value: Any) -> Output:
+    if not isinstance(value, np.ndarray) or (value.dtype == np.uint32 and value.size and value.flat[0] == _OBJECT_MARK):
+        return  # the mark stands for an object, whose values lie elsewhere
     if value.dtype.names:
         for key in value.dtype.names:
-            yield from _value(source, f"{name}.{key}", f"{place}.{key}", value[key])
+            yield from read_value(source, f"{name}.{key}", f"{place}.{key}", value[key])
     elif value.dtype.hasobject and value.size == 1:
-        yield from _value(source, name, place, value.item())
+        yield from read_value(source, name, place, value.item())
     elif value.dtype.hasobject:
         yield from _cells(source, name, place, np.asarray(value))
     else:
@@ -132,4 +176,4 @@ def _cells(source: Source, name: str, place: str, cells: Any) -> Output:
         yield from cells_in_rows(enumerate(rows, 1), source.options.columns, table=place)
     for number, item in enumerate(items, 1):
         if not _is_single(item):
-            yield from _value(source, name, f"{place}{{{number}}}", item)
+            yield from read_value(source, name, f"{place}{{{number}}}", item)

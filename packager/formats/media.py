@@ -78,6 +78,8 @@ def boxes(source: Source, start: int, end: int) -> Iterator[tuple[bytes, int, in
         size = int.from_bytes(source.exactly(start + 8, 8), "big") if size == 1 else size or end - start
         if size < header or not re.fullmatch(rb"[ -~\xa9]{4}", kind):
             return
+        if start + size > source.size and not re.fullmatch(rb"[a-z]{4}", kind):
+            return  # text that was appended, and no box that is cut short
         source.require(start + size)
         yield kind, start + header, start + size
         start += size

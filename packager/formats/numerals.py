@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from packager.formats.arrays import in_memory, read_array, stored_array
-from packager.formats.blocks import Block, Locate
+from packager.formats.blocks import Block, Locate, ruled_blocks
 from packager.formats.compressed import Expansion
 from packager.formats.encoded import base64_at
 from packager.formats.pieces import BLOCK_BYTES, Picture
 from packager.formats.pixels import SMALLEST_SIDE, SMOOTH, pictures_in, smoothness
 from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
-from packager.formats.text import NUMERAL_GAPS, NUMERAL_MASK, SHORTEST_NUMERALS
+from packager.formats.text import LINES, NUMERAL_GAPS, NUMERAL_MASK, SHORTEST_NUMERALS
 
 _SPACED = bytes.maketrans(NUMERAL_GAPS, b" " * len(NUMERAL_GAPS))
 _NUMERAL = re.compile(rb"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|nan|NaN")
@@ -27,6 +27,9 @@ _LIST = re.compile(
     rb"\[[^\[\]]{%d,}+\]|\[(?:\s*+\[(?:[\s,]*+[^\s,\[\]]++){1,4}+\s*+\][\s,]*+){%d,}+\]"
     % (2 * SMALLEST_SIDE - 1, SMALLEST_SIDE)
 )
+_ROW_NAME = re.compile(rb"\n[^,;\t\n]*+[,;\t]")
+_KEY = re.compile(rb'"[^"\\]{0,40}"\s*:')
+_SQUARED = bytes.maketrans(b"{}", b"[]")
 _GLANCE_BYTES, _GLANCE_EVERY = 1 << 11, 1 << 17
 _BATCH_VALUES = 1 << 20
 
@@ -196,6 +199,29 @@ def _pictures(source: Source, start: int, end: int) -> Iterator[tuple[int, Pictu
         array.is_doubtful, array.locate = True, lambda index: str(index[-1] if index else 0)
         for picture in pictures_in(source, array):
             yield rows[min(int(picture.location), len(rows) - 1)].start, picture
+
+
+def labelled_numbers(source: Source) -> Output:
+    """A key before each number, or a name before each row, would cut a picture into short runs."""
+
+    def bare() -> Iterator[bytes]:
+        held = b""
+        for chunk in chain(source.chunks(), [b""]):
+            held += chunk
+            cut = held.rfind(b"\n" if source.reader == "csv" else b",") if chunk else -1
+            text, held = (held, b"") if cut < 0 else (held[:cut], held[cut:])
+            if source.reader == "csv":
+                yield _ROW_NAME.sub(b"\n", text)
+            else:
+                yield _KEY.sub(b"", text).translate(_SQUARED)
+
+    def read(numbers: Source) -> Output:
+        numbers.cover()
+        arrays = WrittenArrays(numbers)
+        for block, locate in ruled_blocks(numbers, LINES):
+            yield from arrays.pieces(block, locate)
+
+    yield Nested(bare(), read=read)
 
 
 def typed_arrays(source: Source, block: Block, locate: Locate) -> Output:

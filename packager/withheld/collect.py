@@ -12,6 +12,7 @@ from packager.core.hashing import file_digest
 from packager.core.patterns import matches
 from packager.detect.pictures import write_index
 from packager.findings import Finding
+from packager.formats.neighbours import may_be_chunk
 from packager.plan.pointers import keeper_of
 from packager.plan.types import PlannedFile
 from packager.registry.places import Key
@@ -130,6 +131,8 @@ def _is_settled(result: TraceResult) -> bool:
 
 
 def _is_worth_keeping(parts: list[tuple[str, TraceResult]]) -> bool:
+    if any(result.has_chunks for _, result in parts):
+        return False
     files = (file for _, result in parts if result.shard for file in result.shard.iterdir())
     return all(_is_settled(result) for _, result in parts) and sum(f.stat().st_size for f in files) <= _LARGEST_SHARD
 
@@ -167,6 +170,7 @@ class _Collector:
     def __call__(self, batch: Batch) -> TraceResult:
         rows = RowReader(self.rules, self.work)
         result = rows.result
+        result.has_chunks = any(may_be_chunk(entry.path) for entry in batch)
         for entry in batch:
             for asset in entry.assets:
                 rows.file_reader(asset).name(entry.path)

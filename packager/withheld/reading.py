@@ -39,7 +39,7 @@ _SMALLEST_PART = 32
 """A smaller member of an archive, or part of a document, holds what a format puts in every file, like its version."""
 _BLANK = frozenset(hashlib.sha256(data).hexdigest() for data in (b"", b"\n", b"\r\n"))
 _WAITING_BLOCKS = 16
-_WITHOUT_COLUMNS = ("pickle", "mat", "bytes")
+_WITHOUT_COLUMNS = ("pickle", "mat", "hdf5", "bytes")
 _SHORTEST_COLUMN = 6
 _NO_OPENCV = "Its pictures need OpenCV, which does not load: {}."
 _MEND_OPENCV = (
@@ -66,6 +66,8 @@ class TraceResult:
     filtered: dict[str, int] = field(default_factory=dict)
     """The tables that lose rows or columns, each with an asset that takes some."""
     lost: str = ""
+    has_chunks: bool = False
+    """Whether files outside its own batch may have been read."""
 
 
 def _inside(path: str) -> str:
