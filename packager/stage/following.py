@@ -34,7 +34,7 @@ def followed_plan(
         followed, findings = follower.follow()
         project, before = replace(project, followed=followed), plan
         if followed.files:
-            plan = planner(project)
+            plan = _as_first_seen(planner(project), before)
         # A named file may be a table, all of whose rows are withheld now and lead further.
         if follower.tables.isdisjoint({entry.path for entry in plan.withheld} - {e.path for e in before.withheld}):
             return project, replace(plan, findings=(*plan.findings, *findings))
@@ -44,6 +44,16 @@ def _is_table(entry: PlannedFile, patterns: Sequence[str]) -> bool:
     """A withheld zip or database may hold anything, so a pattern for its whole folder does not make it a table."""
     is_meant = entry.action is Action.FILTER or any(ruled_format(own) and matches(own, entry.path) for own in patterns)
     return bool(table_format(entry.path) or (is_meant and ruled_format(entry.path)))
+
+
+def _as_first_seen(plan: Plan, earlier: Plan) -> Plan:
+    """A table that changed after it was followed must still count as changed."""
+    seen = {entry.path: entry for entry in earlier.files if entry.row_rules or entry.assets}
+    files = (
+        replace(entry, size=first.size, modified=first.modified) if (first := seen.get(entry.path)) else entry
+        for entry in plan.files
+    )
+    return replace(plan, files=tuple(files))
 
 
 class _NoValues(Exception):

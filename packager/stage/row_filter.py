@@ -193,6 +193,8 @@ class RowFilter(Consumer):
         """By the `id` of the latest block, and of those that its rows lie in."""
         self._rows_of_part: Counter[str] = Counter()
         self._has_paths = False
+        self._holder: tuple[str | int, ...] = ()
+        self._is_emptied = False
 
     @property
     def kept(self) -> bytes:
@@ -218,15 +220,27 @@ class RowFilter(Consumer):
         if self._conditions and not parts and block.count:
             self._note_untested(block)
         self._require_nothing_swallowed(block)
+        if block.ways and not block.within:
+            for way, verdict in zip(block.ways, self.verdicts, strict=True):
+                self._enter(way[:-1])
+                self._is_emptied &= verdict != KEEP
         self._count(block, by_rule)
 
     def finish(self) -> None:
         """After the last block."""
+        self._enter(())
         if not self._has_paths:
             self.tally.reached |= self._paths
         self.tally.unreached |= self._table.unreached
         if self.tally.unreached:
             self.tally.ruled_columns = self._table.columns
+
+    def _enter(self, holder: tuple[str | int, ...]) -> None:
+        """The rows of one array or object follow one another, and may fill several blocks."""
+        if holder != self._holder:
+            if self._is_emptied:
+                self.tally.emptied.add(1, 0, written(self._holder))
+            self._holder, self._is_emptied = holder, True
 
     def _note_columns(self, block: Block) -> None:
         self._has_paths |= block.records is not None

@@ -195,6 +195,9 @@ def _notices(project: Project, result: FilterResult) -> Iterator[Finding]:
         yield finding("policy.short_row", path, message, location=tally.short.location, count=short)
     if tally.rows and tally.withheld == tally.rows:
         yield finding("policy.no_rows_left", path, f"{counted(tally.rows, 'row')} withheld, and none is left.")
+    elif emptied := tally.emptied.count:
+        message = f"No row is left in {counted(emptied, 'place')}. The keys that lead there, and all beside them, ship."
+        yield finding("policy.emptied_records", path, message, location=tally.emptied.part, count=emptied)
 
 
 def _shipped_lists(project: Project, plan: Plan, ref: RuleRef) -> Iterator[Finding]:

@@ -38,6 +38,8 @@ class Tally:
     missing: Marks = field(default_factory=Marks)
     short: Marks = field(default_factory=Marks)
     """Kept rows with too few cells."""
+    emptied: Marks = field(default_factory=Marks)
+    """Arrays and objects of a document that lose all their rows. Its `part` is the way to the first."""
     by_asset: Counter[tuple[int, int]] = field(default_factory=Counter)
     """By asset and verdict."""
     by_rule: Counter[RuleRef] = field(default_factory=Counter)
@@ -69,6 +71,7 @@ class Tally:
     def add(self, later: "Tally") -> None:
         for own, other in ((self.matched, later.matched), (self.missing, later.missing), (self.short, later.short)):
             own.add(other.count, self.rows + other.first, other.part)
+        self.emptied.add(later.emptied.count, 0, later.emptied.part)
         self.rows += later.rows
         self.by_asset += later.by_asset
         self.by_rule += later.by_rule

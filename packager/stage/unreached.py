@@ -48,7 +48,8 @@ def unreached_findings(project: Project, result: FilterResult) -> Iterator[Findi
         told.append(place)
         remedy += " If these rows hold nothing restricted, waive this."
         yield finding(_RULE, path, message, location=place, remedy=remedy, match=place)
-    expected = [place for rule in rules if not rule.may_be_empty for place in rule.records]
+    strict = [rule for asset in project.assets if not asset.may_be_empty for _, rule in asset.rules() if rule in rules]
+    expected = [place for rule in strict if not rule.may_be_empty for place in rule.records]
     if expected and not tally.reached and not told:
         message = f"The file has no rows at {quoted(expected, 'or')}, so no rule was applied to it."
         yield finding(_RULE, path, message, remedy="Give the file the layout that it has in the source.")

@@ -23,13 +23,13 @@ from packager.tables.base import (
     Write,
     removed_from,
 )
-from packager.tables.columns import below, members, name_key, object_of
+from packager.tables.columns import below, members, name_key, object_of, shown
 from packager.tables.jsonblocks import Objects
 from packager.tables.jsonrows import JsonArray, JsonLines, JsonTable
 from packager.tables.jsontext import without
 from packager.tables.jsonwalk import Member, Piece, Walk, members_in
 from packager.tables.registry import JSON, JSONL
-from packager.tables.streams import Read, Source, encoded
+from packager.tables.streams import Read, Source, decoded, encoded
 
 _LINE_END = re.compile(rb"[\r\n]")
 
@@ -154,7 +154,10 @@ def json_table(source: Source) -> JsonTable:
     if source.format.always_table or not start or _has_lines(source, one_will_do=source.one_row and not is_placed):
         return JsonDocument(source, is_lines=True) if is_nested else table
     if not start.startswith(b"{"):
-        raise TableError("The file holds no JSON array or object.", rule="policy.unfilterable_format")
+        opening = shown(decoded(start.splitlines()[0]), 20).replace("`", "'")
+        remedy = "Remove any comment or Markdown fence around the JSON, narrow the rule's `files`, or exclude the file."
+        message = f"The file starts with `{opening}`, and not with a JSON array or object."
+        raise TableError(message, rule="policy.unfilterable_format", remedy=remedy)
     if not is_placed:
         raise NeedsRecords("The file is one JSON object, which may wrap the rows.", rule="policy.unfilterable_format")
     return JsonDocument(source, is_lines=False)

@@ -44,6 +44,7 @@ class Walk:
         self.reached: set[str] = set()
         """The paths that led to an array or an object of rows, be it empty."""
         self.unreached = Survey()
+        self._arrivals = 0
 
     def document(self, read: Read, *, is_lines: bool) -> Iterator[Piece]:
         window, ahead = Window(read, self._source), {path: steps_of(path) for path in self._source.records}
@@ -100,14 +101,16 @@ class Walk:
                 yield Member(here, (*way, step), not number, separator, label, text, value, inner)
             else:
                 yield separator + label
-                below = survey.below(general, step, number)
+                below, arrivals = survey.below(general, step, number), self._arrivals
                 value = yield from self._value(window, onward, (*way, step), below, survey)
-                if not onward:
+                # What leads to no rows may be a row itself.
+                if arrivals == self._arrivals:
                     survey.member(general, step, value)
                 if label and number < 10 * MOST_NAMED:
                     keys[str(step)] = None
             number += 1
         self.reached |= here
+        self._arrivals += bool(here)
         return keys or None
 
     def _inner(self, text: str, ahead: Ahead, way: tuple[str | int, ...]) -> list[Piece]:

@@ -148,6 +148,19 @@ def test_rows_like_the_rules_own_that_no_path_reaches_are_an_error(workspace, re
     assert preview(workspace.root, None, Options(jobs=1)).ok
 
 
+@pytest.mark.parametrize("document", [[OPEN, SECRET], {"a": OPEN, "b": SECRET}, {"train": [OPEN], "b": SECRET}])
+def test_may_be_empty_does_not_let_rows_past_a_wrong_path(workspace, document):
+    result = staged(workspace, document, [at("$.*") | {"may_be_empty": True}])
+    assert [(item.rule, item.severity) for item in result.recheck()] == [("coverage.unreached_rows", Severity.ERROR)]
+
+
+def test_a_key_that_loses_all_its_rows_is_told(workspace):
+    result = staged(workspace, {"s1": [SECRET, OPEN], "s2": [SECRET] * 2, "s3": [OPEN], "s4": [SECRET]}, [at("$.*")])
+    assert (result.only("policy.emptied_records").location, result.only("policy.emptied_records").count) == ("$.s2", 2)
+    result = stage(workspace, {}, {"column": "$value.origin", "in": ["survey"]}, records=["$"])
+    assert json.loads(result.file("a.json").read_bytes()) == {"s3": [OPEN]}
+
+
 def test_a_column_rule_does_not_reach_rows_for_a_row_rule(workspace):
     document = {"train": [OPEN, SECRET], "test": [SECRET]}
     (found,) = staged(workspace, document, [at("$.train")], [{"records": ["$.*"], "names": ["id"]}]).recheck()

@@ -53,6 +53,11 @@ policy.unmatched_records:
   cause: A rule names a JSON document without saying where its rows lie, or its `records` lead to no rows.
   example: "An `annotation.json` that is keyed by split, under a rule without `records: ['$.*']`."
   fix: Give the rule the `records` that lead to the rows.
+policy.emptied_records:
+  severity: warning
+  cause: An array or object in a JSON document loses all its rows. Its key, and the values beside it, ship.
+  example: A SQuAD paragraph whose `qas` are all withheld, and whose `context` stays.
+  fix: If the key is an id, or the values beside it are restricted, give the rule the `records` of the rows around it, and name the column from there, such as `qas.source` or `$value.source`.
 coverage.unreached_rows:
   severity: error
   cause: A file under a rule ships rows that no `records` path reaches. It is a warning unless they look like the rule's own rows, or refer to them.
