@@ -11,7 +11,8 @@ from packager.tables.registry import SQLITE
 
 def is_about_something_else(table: Table, block: Block, columns: Sequence[str], *, is_tested: bool) -> bool:
     """Notes and settings are, and ship as they are. Raises `TableError` for a part that looks like the rule's own."""
-    if not block.count or block.part not in table.parts:
+    # A sheet's only line is taken for its header, and may be a row.
+    if block.part not in table.parts or (not block.count and table.format is SQLITE):
         return False
     lacking = [column for column in columns if not block.has(column) and table.has(column)]
     if not lacking:
@@ -33,7 +34,7 @@ def is_about_something_else(table: Table, block: Block, columns: Sequence[str], 
             f"Give it the column, or give the rule `{as_key(table.paths[part] for part in ruled)}`. "
             "Rows that refer to withheld ones need a rule of their own, with `in_withheld`.",
         )
-    return True
+    return block.count > 0
 
 
 def _named(columns: Sequence[str]) -> set[str]:

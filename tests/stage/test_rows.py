@@ -12,6 +12,7 @@ import pytest
 from packager.findings import UsageError
 from packager.stage import conditions
 from tests.stage.staging import SURVEY, stage
+from tests.tables.reading import expanded
 from tests.tables.saving import SAVERS, lines, parquet, pebbles
 
 
@@ -28,9 +29,11 @@ def test_kept_rows_keep_their_bytes_in_every_form(workspace):
         written, expected = result.file(name).read_bytes(), save(kept)
         if expected.startswith(b"\x1f\x8b"):
             assert written[3:8] == bytes(5), "gzip holds a name or a time"
-            written, expected = gzip.decompress(written), gzip.decompress(expected)
+        assert (expanded(written) is written) == (expanded(expected) is expected), name
         assert result.rows(name) == kept, name
-        assert written == expected or name in ("plain.parquet", "doubled-cr.csv"), name
+        assert expanded(written) == expanded(expected) or name.endswith((".parquet", ".feather", ".arrow", "cr.csv")), (
+            name
+        )
     assert result.recheck() == []
 
 

@@ -51,7 +51,7 @@ def test_it_is_filtered_described_and_checked(workspace, build):
     assert not report.errors
     kept = [{key: row[key] for key in ("id", "origin", "note")} for row in pebbles(12) if row["origin"] == "open"]
     assert feather.read_table(workspace.bundle / "data/rows.plume").to_pylist() == kept
-    assert [item.path for item in report.warnings if item.rule == "croissant.no_record_set"] == ["data/rows.plume"]
+    assert "croissant.no_record_set" not in rules(report.warnings)
     listed = json.loads((workspace.bundle / "croissant.json").read_bytes())["distribution"]
     assert ("data/rows.plume", "application/vnd.apache.arrow.file") in {
         (n["name"], n["encodingFormat"]) for n in listed

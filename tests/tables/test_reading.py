@@ -101,7 +101,7 @@ def test_json_that_only_python_writes(read):
         ("t.csv", parquet(pebbles(2)), "policy.unfilterable_format", ""),
         ("t.csv.gz", gzip.compress(b"a,b\n1,2\n" * 50)[:-9], "policy.unparsable_row", ""),
         ("t.parquet", parquet(pebbles(2))[:-20], "policy.unparsable_row", ""),
-        ("t.xlsx", "", "policy.unfilterable_format", ""),
+        ("t.ods", "", "policy.unfilterable_format", ""),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

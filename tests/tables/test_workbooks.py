@@ -130,7 +130,8 @@ def test_a_cell_that_pandas_merged_counts_for_each_of_its_rows(workspace):
 
 
 @pytest.mark.parametrize(
-    "other", [[["Id", "Orgin", "g", "by"], LINES[1]], [LINES[2], LINES[1]], [["id", "grade"], ["K-4417", 2]]]
+    "other",
+    [[["Id", "Orgin", "g", "by"], LINES[1]], [LINES[2], LINES[1]], [LINES[1]], [["id", "grade"], ["K-4417", 2]]],
 )
 def test_a_related_sheet_without_the_column_is_refused(workspace, other):
     result = stage(workspace, {"t.xlsx": workbook(rows=LINES, more=other)}, SURVEY)
