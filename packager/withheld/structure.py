@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from packager.detect.restricted.words import RUN, Array, Words
+from packager.detect.restricted.words import RUN, Array, Words, covered
 
 _KEYS_AND_TAGS = re.compile(
     rb'"[^"\\\n]{1,60}"\s{0,3}:(?=\s*(?:["\[{\d-]|true|false|null|NaN))'
@@ -19,25 +19,6 @@ _CELL_EDGE = re.compile(rb'["\t|\x1e]|[,;](?! )')
 _LITERALS = Words(b"true false null none nan inf yes no e").hashes
 _MOST_NUMBERS = 8
 _SHORT_CELL = 4
-
-
-def covered(windows: Array, width: int = RUN) -> Array:
-    """Which words lie in a marked window, given a mark at each window's first word."""
-    marked, reach = windows.copy(), 1
-    while step := min(reach, width - reach):
-        marked[step:] |= marked[:-step].copy()
-        reach += step
-    return marked
-
-
-def filled(flags: Array, width: int) -> Array:
-    """Which words begin `width` flagged ones in a row."""
-    found, reach = flags.copy(), 1
-    while step := min(reach, width - reach):
-        found[:-step] &= found[step:].copy()
-        found[-step:] = False
-        reach += step
-    return found
 
 
 def structural(words: Words, in_rows: Array) -> Array:

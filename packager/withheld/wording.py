@@ -8,8 +8,7 @@ import numpy as np
 
 from packager.detect.restricted.evidence import FEW_RUN, PHRASE, PROSE, RARE_IN_A_RUN, STOCK_CASES, bar_for, windows
 from packager.detect.restricted.store import DISTINCTIVE, PROFILE, STOCK, STRUCTURE
-from packager.detect.restricted.words import RUN, Array
-from packager.withheld.structure import covered, filled
+from packager.detect.restricted.words import RUN, Array, covered, filled
 
 QUOTED, REPEATED, SEED = 1, 2, 4
 """Flags of a phrase: a few cases have it and much else to themselves; one file's rows repeat it; it is indexed."""

@@ -64,12 +64,13 @@ class Alignment:
             stop += 1
         return Piece(first, first + shift, stop - first)
 
-    def _beyond(self, piece: Piece, step: int, most: int) -> Iterator[int]:
-        start = piece.ours_stop if step > 0 else piece.ours - 1
-        for ours in range(start, start + step * (most + 1), step):
-            if not 0 <= ours < len(self.ours) or self.ours[ours] == BREAK:
-                return
-            yield ours
+    def _beyond(self, piece: Piece, step: int, most: int) -> range:
+        """Our words on one side of a piece, from the nearest to the end of its text at most."""
+        if step > 0:
+            stop = min(len(self.ours), piece.ours_stop + most + 1)
+            return range(piece.ours_stop, min(_places(self.ours, BREAK, piece.ours_stop, stop), default=stop))
+        stop = max(-1, piece.ours - most - 2)
+        return range(piece.ours - 1, max(_places(self.ours, BREAK, stop + 1, piece.ours), default=stop), -1)
 
     def _beside(self, last: Piece, step: int) -> Piece | None:
         following = _following(last, step)

@@ -1,6 +1,6 @@
 """The passage rule: how much shared wording points to one withheld case."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -76,7 +76,7 @@ def checks(hashes: Array) -> Array:
 
 def bar_for(cases: int) -> int:
     """The telling phrases that a whole formulaic text needs. Among few cases, a common phrase seems telling."""
-    return int(np.clip(round(50 / cases ** (1 / 3)), 5, 12))
+    return int(np.clip(round(50 / cases ** (1 / 3)), 3, 12))
 
 
 def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
@@ -91,7 +91,7 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     words = int(np.count_nonzero(counted))
     # Of a text that is mostly markup, the few words are its program's, and having them all is no sign.
     missing = _missing(text, shared, first) if 2 * words > len(text.words) else len(text.words)
-    is_whole = words >= RUN - 1 and missing <= 1 + words // 30
+    is_whole = words >= RUN - 1 and missing <= _slack(words)
     bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
     by_run = max(_by_run(text, *run) for run in runs_of(pieces))
     if telling >= bar or (by_run is Verdict.LEAK and text.bar == PROSE):
@@ -99,11 +99,25 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     return Weighed(Verdict.SHARED if is_whole or by_run else Verdict.NONE, words, telling, is_whole)
 
 
+def may_be_whole(text: Withheld, absent: Collection[bytes]) -> bool:
+    """Whether a quotation without these words could be whole, or have a lower bar than a part has."""
+    most = max(_slack(len(text.words)), _MOST_DIFFERENCES - 1) + text.marks.tobytes().count(STRUCTURE)
+    return sum(not _is_list_number(word) for word in absent) <= most
+
+
+def _slack(words: int) -> int:
+    return 1 + words // 30
+
+
+def _is_list_number(word: bytes) -> bool:
+    return len(word) == 1 and word.isdigit()
+
+
 def _missing(text: Withheld, shared: Array, first: int) -> int:
     """The words of the text that are not shared, apart from its structure and the numbers of a list."""
     absent = text.marks != STRUCTURE
     absent[first : first + len(shared)] &= ~shared
-    return sum(not (len(word := text.words[at]) == 1 and word.isdigit()) for at in np.flatnonzero(absent).tolist())
+    return sum(not _is_list_number(text.words[at]) for at in np.flatnonzero(absent).tolist())
 
 
 def _by_run(text: Withheld, first: int, stop: int) -> Verdict:

@@ -2,18 +2,18 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from packager.core.wording import counted
 from packager.detect.base import Batch
 from packager.detect.decodings import View
-from packager.detect.restricted.alignment import Alignment, Piece
-from packager.detect.restricted.evidence import PHRASE, Verdict, Weighed, Withheld, weighed
+from packager.detect.restricted.alignment import INTERRUPTION, Alignment, Piece
+from packager.detect.restricted.evidence import PHRASE, Verdict, Weighed, Withheld, may_be_whole, weighed
 from packager.detect.restricted.quota import MOST, excerpt
 from packager.detect.restricted.seeds import Candidate, Seeds
 from packager.detect.restricted.store import Store, key_of
@@ -59,16 +59,16 @@ class _Reading:
         spelt = self.words.letters.split()
         return spelt if self.order is None else [spelt[index] for index in self.order.tolist()]
 
-    def indexes(self, pieces: Sequence[Piece]) -> Array:
-        places = np.array(sorted({at for piece in pieces for at in range(piece.ours, piece.ours_stop)}))
-        return places if self.order is None else np.sort(self.order[places])
+    def indexes(self, places: Array) -> Array:
+        """Of the words that this reading has at these places."""
+        return places if self.order is None else self.order[places]
 
-    def origins(self, places: Sequence[int] | Array) -> list[int]:
-        """Where in the batch the words with these indexes start."""
-        return list(map(self.view.origin, self.words.offsets(self.words.starts[places]).tolist()))
+    def shared(self, pieces: Sequence[Piece]) -> Array:
+        return np.sort(self.indexes(_within((piece.ours, piece.ours_stop) for piece in pieces)))
 
-    def origin(self, place: int) -> int:
-        return self.origins([place if self.order is None else self.order[place]])[0]
+    def origins(self, indexes: Array) -> list[int]:
+        """Where in the batch these words start."""
+        return list(map(self.view.origin, self.words.offsets(self.words.starts[indexes]).tolist()))
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Found:
         return len(self.tallies[path, verdict].passages) > MOST_LISTED[verdict]
 
     def add(self, reading: _Reading, text: int, pieces: Sequence[Piece], weight: Weighed) -> None:
-        origins, verdict = reading.origins(reading.indexes(pieces)), weight.verdict
+        origins, verdict = reading.origins(reading.shared(pieces)), weight.verdict
         owner = bisect_right(self.batch.starts, origins[0]) - 1
         shipped, base = self.batch.texts[owner], self.batch.starts[owner]
         is_neighbours = origins[-1] - base < shipped.lead or origins[0] - base >= len(shipped.data) - shipped.trail
@@ -131,19 +131,32 @@ class Passages:
 
     def _search(self, reading: _Reading, breaks: Array, found: Found) -> None:
         candidates = self._seeds.candidates(reading.arranged(reading.words.hashes), breaks)
-        for candidate in sorted(candidates, key=lambda candidate: not candidate.may_leak):
-            origin = reading.origin(candidate.ours[0])
-            path, most = found.batch.text_at(origin).path, Verdict.LEAK if candidate.may_leak else Verdict.SHARED
-            if found.is_full(path, most):
+        if not candidates:
+            return
+        candidates.sort(key=lambda candidate: -max(candidate.as_part, candidate.as_whole))
+        origins = reading.origins(reading.indexes(np.array([candidate.ours[0] for candidate in candidates], np.intp)))
+        for candidate, origin in zip(candidates, origins, strict=True):
+            path, most = found.batch.text_at(origin).path, Verdict(max(candidate.as_part, candidate.as_whole))
+            is_open = most is Verdict.LEAK or not found.is_full(path, most)
+            if is_open and most > candidate.as_part and not self._may_be_whole(reading, candidate):
+                most = Verdict(candidate.as_part)
+            if most and found.is_full(path, most):
                 found.tallies[path, most].unread.append((origin, candidate.text))
-            elif candidate.may_leak or origin not in found.told:
+            elif most is Verdict.LEAK or (most and origin not in found.told):
                 for pieces, weight in self._confirmed(reading, candidate):
                     found.add(reading, candidate.text, pieces, weight)
+
+    def _may_be_whole(self, reading: _Reading, candidate: Candidate) -> bool:
+        """Whether nearly all the words of the text are near, in any order, which is quicker to tell."""
+        text = self._withheld(candidate.text)
+        reach = 3 * len(text.words) + 2 * INTERRUPTION
+        near = reading.spelt[max(0, candidate.ours[0] - reach) : candidate.ours[-1] + reach]
+        return may_be_whole(text, set(text.words).difference(near))
 
     def _confirmed(self, reading: _Reading, candidate: Candidate) -> Iterator[tuple[list[Piece], Weighed]]:
         text = self._withheld(candidate.text)
         followed: set[int] = set()
-        for ours, theirs in zip(candidate.ours, candidate.theirs, strict=True):
+        for ours, theirs in zip(candidate.ours.tolist(), candidate.theirs.tolist(), strict=True):
             if ours not in followed and (pieces := Alignment(reading.spelt, text.words).around(ours, theirs, PHRASE)):
                 followed.update(*(range(piece.ours, piece.ours_stop - PHRASE + 1) for piece in pieces))
                 if (weight := weighed(pieces, text, reading.inserted(pieces))).verdict:
@@ -178,9 +191,9 @@ class Passages:
         origin = self.store.origin(entry["source"], int(entry["row"]), self.store.columns[entry["column"]].name)
         amount = "The whole of" if weight.is_whole else f"{weight.words} words of"
         telling = f"{counted(weight.telling, 'phrase')} of {PHRASE} words" if weight.telling else "no phrase"
-        indexes = passage.reading.indexes(passage.pieces)
+        indexes = passage.reading.shared(passage.pieces)
         spans = _spans(words, indexes)
-        theirs = np.array(sorted({at for piece in passage.pieces for at in range(piece.theirs, piece.theirs_stop)}))
+        theirs = _within((piece.theirs, piece.theirs_stop) for piece in passage.pieces)
         original = self._original(passage.text)
         item = finding(
             _RULES[weight.verdict],
@@ -205,6 +218,10 @@ class Passages:
         count = len(passages) + sum(b - a > _CONTEXT_BYTES // 4 for a, b in pairwise([-_CONTEXT_BYTES, *places]))
         message = "More passages of withheld texts occur from here on, too many to list. Their count is an estimate."
         return replace(first, message=message, match="", count=count, passage=digest)
+
+
+def _within(ranges: Iterable[tuple[int, int]]) -> Array:
+    return np.array(sorted(set().union(*starmap(range, ranges))))
 
 
 def _digest(*parts: bytes) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from packager.detect.restricted.alignment import INTERRUPTION, REACH
-from packager.detect.restricted.evidence import PHRASE, PROSE, RARE_IN_A_RUN, checks, phrases, windows
+from packager.detect.restricted.evidence import PHRASE, RARE_IN_A_RUN, Verdict, checks, phrases, windows
 from packager.detect.restricted.store import Store, first_places, sifted
 from packager.detect.restricted.words import RUN, Array
 
@@ -21,10 +21,12 @@ _MOST_WINDOWS = 100
 
 class Candidate(NamedTuple):
     text: int
-    ours: list[int]
-    theirs: list[int]
+    ours: Array
+    theirs: Array
     """Where the two may have a phrase in common: among the shipped words, and within the withheld text."""
-    may_leak: bool
+    as_part: int
+    as_whole: int
+    """The gravest `Verdict` that it may get, if only part of the text is there, and if all of it is."""
 
 
 class _Table:
@@ -86,23 +88,27 @@ class Seeds:
         if not len(which):
             return []
         ours, theirs, texts, firsts = self._clustered(hits[which], theirs, breaks)
-        sizes = np.diff(firsts, append=len(ours))
-        texts, profiles = texts[firsts], self.store["profiles"][texts[firsts]]
-        may_be_whole = (sizes >= profiles["seeds"] * _SHARE_OF_WHOLE) & (sizes > 1)
-        shifts = theirs - ours
+        sizes, texts = np.diff(firsts, append=len(ours)), texts[firsts]
+        as_part, as_whole = self._bounds(hashes, ours, theirs, firsts, self.store["profiles"][texts])
+        chosen = np.flatnonzero(as_part | as_whole)
+        chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]
+        within = theirs - np.repeat(self.starts[texts], sizes)
+        fields = (values[chosen].tolist() for values in (texts, firsts, firsts + sizes, as_part, as_whole))
+        return [
+            Candidate(text, ours[first:stop], within[first:stop], part, whole)
+            for text, first, stop, part, whole in zip(*fields, strict=True)
+        ]
+
+    def _bounds(self, hashes: Array, ours: Array, theirs: Array, firsts: Array, profiles: Array) -> tuple[Array, Array]:
+        sizes, shifts = np.diff(firsts, append=len(ours)), theirs - ours
         is_broken = np.minimum.reduceat(shifts, firsts) != np.maximum.reduceat(shifts, firsts)
-        may_be_part = (sizes >= RARE_IN_A_RUN) & (is_broken & (sizes > PHRASE) | (sizes > RUN - PHRASE))
+        may_be_part = is_broken & (sizes > PHRASE) | (sizes > RUN - PHRASE)
         short = np.flatnonzero((sizes >= RARE_IN_A_RUN) & ~may_be_part)
         may_be_part[short] = self._in_long_run(hashes, ours[firsts[short]], theirs[firsts[short]])
-        bars = profiles["bar"]
-        may_leak = (bars == PROSE) | (profiles["telling"] >= bars) & (may_be_whole | (sizes >= bars))
-        chosen = np.flatnonzero(may_be_whole | may_be_part)
-        theirs -= np.repeat(self.starts[texts], sizes)
-        return [
-            Candidate(int(texts[at]), ours[own].tolist(), theirs[own].tolist(), bool(may_leak[at]))
-            for at in chosen[np.argsort(-sizes[chosen], kind="stable")].tolist()
-            for own in [slice(firsts[at], firsts[at] + sizes[at])]
-        ]
+        may_be_whole = (sizes >= profiles["seeds"] * _SHARE_OF_WHOLE) & (sizes > 1)
+        # A part needs two and a half times the bar, but the phrases that span its interruptions are no seeds.
+        bars, telling = profiles["bar"], np.add.reduceat(self.store["sharers"][theirs] == 1, firsts, dtype=np.int64)
+        return may_be_part * (1 + (telling >= bars)), may_be_whole * (1 + (profiles["telling"] >= bars))
 
     def _clustered(self, ours: Array, theirs: Array, breaks: Array) -> tuple[Array, Array, Array, Array]:
         """The seeds and their texts, with the start of each group that lies close together on both sides."""
@@ -137,8 +143,8 @@ class Seeds:
         hits = hits[np.arange(len(hits)) - np.searchsorted(owners, owners) < _MOST_WINDOWS]
         which, theirs = self._windows.places(of_windows[hits])
         texts = np.searchsorted(self.starts, theirs, "right") - 1
-        found = zip(texts.tolist(), hits[which].tolist(), (theirs - self.starts[texts]).tolist(), strict=True)
-        return [Candidate(text, [ours], [within], False) for text, ours, within in found]
+        found = zip(texts.tolist(), hits[which, None], (theirs - self.starts[texts])[:, None], strict=True)
+        return [Candidate(*seed, Verdict.SHARED, Verdict.SHARED) for seed in found]
 
 
 def _has_neighbour(places: Array, reach: int) -> Array:

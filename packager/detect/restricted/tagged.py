@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from packager.detect.restricted.words import Array, Words, mix
+from packager.detect.restricted.words import Array, Words, covered, filled, mix
 
 _COMMON_WORDS, _COMMON_BITS = 256, 16
 _LONE_IN_A_ROW = 4
@@ -44,8 +44,7 @@ def _slots(hashes: Array) -> Array:
 def down_the_fields(words: Words, is_common: Array) -> Array:
     """The indexes of words, field by field, wherever common words stand alone. Most text has none."""
     data = np.frombuffer(words.data, np.uint8)
-    hits = np.flatnonzero(is_common)
-    near = _near_lone_words(words, data, hits[_are_words(words, words.starts[hits])])
+    near = _near_lone_words(words, data, np.flatnonzero(is_common))
     if not len(near):
         return near
     fields = np.unique(_fields(words, data, near), return_inverse=True)[1]
@@ -59,16 +58,30 @@ def down_the_fields(words: Words, is_common: Array) -> Array:
     return order if len(kept) else kept
 
 
-def _near_lone_words(words: Words, data: Array, common: Array) -> Array:
-    starts = words.starts[common]
-    before, after = words.offsets(starts), words.offsets(starts + words.sizes[common])
+def _are_lone(words: Words, data: Array, indexes: Array) -> Array:
+    """In prose, a word follows another or comes before another."""
+    starts = words.starts[indexes]
+    before, after = words.offsets(starts), words.offsets(starts + words.sizes[indexes])
     last, following = data.take(before - 1, mode="clip"), data.take(after, mode="clip")
     follows = (last > 127) | (last == 32) & _ENDS_PROSE.take(data.take(before - 2, mode="clip"))
     precedes = (following > 127) | (following == 32) & _LOWER.take(data.take(after + 1, mode="clip"))
-    lone = ~(follows | precedes)
-    firsts = np.flatnonzero(lone[:-3] & lone[1:-2] & lone[2:-1] & lone[3:])
+    lone: Array = ~(follows | precedes)
+    return lone
+
+
+def _near_lone_words(words: Words, data: Array, common: Array) -> Array:
+    # Of those in a row one is at every fourth place, so that in prose the others need no look.
+    probed = np.zeros(len(common) + _LONE_IN_A_ROW, bool)
+    probed[: len(common) : _LONE_IN_A_ROW] = _are_lone(words, data, common[::_LONE_IN_A_ROW])
+    if not probed.any():
+        return np.zeros(0, np.intp)
+    around = np.flatnonzero(covered(probed, 2 * _LONE_IN_A_ROW - 1)[_LONE_IN_A_ROW - 1 : -1])
+    lone = np.zeros(len(common), bool)
+    lone[around] = _are_lone(words, data, common[around])
+    firsts = np.flatnonzero(filled(lone, _LONE_IN_A_ROW))
     first, second, third = (words.hashes[common[firsts + step]] for step in range(3))
     firsts = firsts[(first != second) & (second != third) & (first != third)]
+    firsts = firsts[_are_words(words, words.starts[common[firsts]])]
     if not len(firsts):
         return np.zeros(0, np.intp)
     marked = np.zeros(len(words) // _AROUND + 3, bool)

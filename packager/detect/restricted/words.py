@@ -144,6 +144,25 @@ class Words:
         return firsts, counts, np.add.reduceat(terms, firsts)
 
 
+def covered(windows: Array, width: int = RUN) -> Array:
+    """Which words lie in a marked window, given a mark at each window's first word."""
+    marked, reach = windows.copy(), 1
+    while step := min(reach, width - reach):
+        marked[step:] |= marked[:-step].copy()
+        reach += step
+    return marked
+
+
+def filled(flags: Array, width: int) -> Array:
+    """Which words begin `width` flagged ones in a row."""
+    found, reach = flags.copy(), 1
+    while step := min(reach, width - reach):
+        found[:-step] &= found[step:].copy()
+        found[-step:] = False
+        reach += step
+    return found
+
+
 def mix(values: Array) -> Array:
     """Scrambles 64-bit numbers in place, one to one."""
     values *= _ODD
