@@ -16,7 +16,7 @@ def records_of(entries: Array) -> Array:
     return keys
 
 
-def has_declared_text(texts: Array) -> Array:
+def _has_declared_text(texts: Array) -> Array:
     return np.isin(texts["source"], texts["source"][texts["kind"] == TextKind.DECLARED])
 
 
@@ -31,17 +31,27 @@ def templates(texts: Array, links: tuple[Array, Array]) -> Array:
         which = np.unique((texts["hash"] + texts["source"])[cells], return_inverse=True)[1]
         cases = cases_of(texts, np.zeros(len(texts), bool), links)[cells]
         rows = np.bincount(np.unique(which << 32 | cases) >> 32)
-        found[cells] = rows[which] >= np.where(has_declared_text(texts)[cells], STOCK_CASES, TEMPLATE_ROWS)
+        found[cells] = rows[which] >= np.where(_has_declared_text(texts)[cells], STOCK_CASES, TEMPLATE_ROWS)
+    parts = np.flatnonzero(texts["kind"] == TextKind.PART)
+    _, which, times = np.unique((texts["hash"] + texts["source"])[parts], return_inverse=True, return_counts=True)
+    found[parts] = times[which] >= template_repeats(links)
     return found
 
 
-def most_rows_of_a_case(links: tuple[Array, Array]) -> int:
-    return int(np.unique(links[1], return_counts=True)[1].max(initial=0))
+def families_of(texts: Array) -> Array:
+    """A number for the texts of one column, or for an asset's other texts of one kind."""
+    return np.unique(texts["column"].astype(np.int64) << 8 | texts["kind"], return_inverse=True)[1]
+
+
+def template_repeats(links: tuple[Array, Array]) -> int:
+    """Stored rows come without their cases, so a template must recur more often than any one case could."""
+    return max(TEMPLATE_ROWS, int(np.unique(links[1], return_counts=True)[1].max(initial=0)) + 1)
 
 
 def cases_of(texts: Array, is_long: Array, links: tuple[Array, Array]) -> Array:
     """A number for each text's case. Rows and files that share an identifier or a whole text are one case."""
-    own = records_of(texts)
+    # The parts of a file are numbered apart from its values.
+    own = records_of(texts) + (texts["kind"] == TextKind.PART)
     records, members = np.unique(np.concatenate([own, own[is_long], links[0]]), return_inverse=True)
     ties = np.unique(np.concatenate([texts["hash"][is_long], links[1]]), return_inverse=True)[1]
     of_text, members = members[: len(texts)], members[len(texts) :]

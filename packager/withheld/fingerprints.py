@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import compress
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from packager.detect.base import SEPARATOR
+from packager.detect.escapes import unescape
 from packager.detect.restricted.copies import copy_key
 from packager.detect.restricted.evidence import PHRASE, checks, phrases
 from packager.detect.restricted.spelling import IN_THOUSANDS, NUMBERED, cleaned, in_column, name_key, split
@@ -22,6 +23,7 @@ from packager.registry.assets import Asset
 from packager.tables.base import KEY
 from packager.tables.values import list_items, texts_of
 from packager.withheld.identifier_index import FILE_NAMES, KEYS, entries_for
+from packager.withheld.parts import lifted, untagged
 from packager.withheld.plainness import PLACEHOLDERS
 from packager.withheld.structure import structural
 from packager.withheld.undeclared import is_telling
@@ -41,6 +43,8 @@ class TextKind(IntEnum):
     DOCUMENT = 2
     ROWS = 3
     """Rows as they are stored, with their keys and separators."""
+    PART = 4
+    """One of many long strings or lines in a file that is no table."""
 
 
 def columns_of(assets: Sequence[Asset]) -> list[Column]:
@@ -84,6 +88,7 @@ class FingerprintWriter:
         self._kept: defaultdict[str, list[str]] = defaultdict(list)
         self._texts: list[tuple[bytes, int, int, int, int]] = []
         self._text_bytes = 0
+        self._parts: Counter[int] = Counter()
 
     def source(self, asset: int, path: str) -> int:
         """The key of a withheld file or member."""
@@ -120,6 +125,15 @@ class FingerprintWriter:
     def name_tokens(self, source: int, tokens: Sequence[str]) -> None:
         """If one of them is an identifier, the file is one case with that identifier's rows."""
         self._rows["names"] += [(token, source) for token in tokens]
+
+    def stored_text(self, data: bytes, kind: TextKind, column: Column, source: int) -> None:
+        """A block of a file, with its escapes."""
+        rest, parts = lifted(data, are_rows=kind is TextKind.ROWS)
+        self.text(unescape(rest), kind, column, source)
+        self.text(untagged(rest), kind, column, source)
+        for part in parts:
+            self._parts[source] += 1
+            self.text(unescape(part), TextKind.PART, column, source, -self._parts[source])
 
     def text(self, data: bytes, kind: TextKind, column: Column, source: int, row: int = 0) -> None:
         if len(data) < 2 * RUN - 1:
@@ -228,7 +242,7 @@ def _shortened(value: str) -> str:
 
 
 def _with_joints(texts: Sequence[tuple[bytes, int, int, int, int]]) -> list[tuple[bytes, int, int, int, int]]:
-    prose = [text for text in texts if text[4] in (TextKind.DECLARED, TextKind.DOCUMENT)]
+    prose = [text for text in texts if text[4] in (TextKind.DECLARED, TextKind.DOCUMENT, TextKind.PART)]
     data = b"\n".join(text[0] for text in prose)
     classes = bytes(1 if code in _JOINT_BYTES else 2 * (code > 127 or chr(code).isalnum()) for code in range(256))
     marked = np.frombuffer(data.translate(classes), np.uint8)

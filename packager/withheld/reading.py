@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from packager import formats
-from packager.detect.escapes import unescape
 from packager.detect.packed import narrowed
 from packager.detect.restricted.readings import passages_in_binary
 from packager.detect.restricted.spelling import name_key, spellings
@@ -199,7 +198,7 @@ class FileReader:
                 self.writer.identifiers(Column(self.asset, name), source, [0], [data.decode(errors="replace")])
         if b"\0" in data:
             self.writer.text(narrowed(data).joined(), kind, self._anywhere, source)
-        self.writer.text(unescape(data), kind, self._anywhere, source)
+        self.writer.stored_text(data, kind, self._anywhere, source)
 
     def _cells(self, cells: Cells, counted: Counter[tuple[str, str]]) -> None:
         source = self.writer.source(self.asset, cells.path)

@@ -1,17 +1,29 @@
 """From the cases that share each phrase: which withheld words are stock, and which texts are formulaic."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from packager.detect.restricted.evidence import FEW_RUN, PHRASE, PROSE, RARE_IN_A_RUN, STOCK_CASES, bar_for, windows
+from packager.detect.restricted.evidence import (
+    FEW_RUN,
+    FORM,
+    PHRASE,
+    PROSE,
+    RARE_IN_A_RUN,
+    STOCK_CASES,
+    bar_for,
+    windows,
+)
 from packager.detect.restricted.store import DISTINCTIVE, PROFILE, STOCK, STRUCTURE
 from packager.detect.restricted.words import RUN, Array, covered, filled
+from packager.withheld.cases import families_of
+from packager.withheld.sharing import HELD, QUOTED, REPEATED
 
-QUOTED, REPEATED, SEED = 1, 2, 4
-"""Flags of a phrase: a few cases have it and much else to themselves; one file's rows repeat it; it is indexed."""
+SEED = 8
+"""The flag of a phrase that is indexed."""
 
 _IN_A_RUN = RUN - PHRASE + 1
 _WORDS_AT_ONCE = 1 << 19
@@ -19,6 +31,7 @@ _ECHO = 5
 """Phrases in a row. Writers of prose seldom share as many with anyone; those who fill in a form do."""
 _WORDS_AN_ECHO = 50
 _FORMULAIC_CASES, _FORMULAIC_SHARE = 10, 0.15
+_QUOTING_SHARE = 0.25
 _SECTION = (FEW_RUN - RUN + 2) // 2
 """One window of so many is indexed, so that every run that can warn holds one."""
 
@@ -31,11 +44,14 @@ class Wording:
         self.seeds = 0
         self._starts = np.concatenate([[0], np.cumsum(texts["words"], dtype=np.int64)])
         self._profiles = np.zeros(len(texts), PROFILE)
+        self._copies = np.ones(len(texts), np.uint8)
         self._echoes, self._shared = np.zeros(len(texts)), np.zeros(len(texts))
 
     def write(self, cases: Array, mask: int) -> Array:
         """Returns entries for the wording that has no rare phrase. A text that is not indexed has the case -1."""
         marks = np.fromfile(self.folder / "marks", np.uint8)
+        families = np.where(cases < 0, -1, families_of(self.texts))
+        self._join_quotations(families)
         anchors = [np.zeros(0, np.uint64)]
         with (self.folder / "phrases").open("rb") as stream:
             for texts, words in self._portions():
@@ -45,7 +61,7 @@ class Wording:
                     stream.seek(8 * words.start)
                     hashes = windows(np.fromfile(stream, np.uint64, words.stop - words.start))[chosen]
                     anchors.append(np.unique(hashes & ~np.uint64(mask) | (chosen + words.start).view(np.uint64)))
-        self._set_bars(cases)
+        self._set_bars(cases, families)
         for name, array in (("marks", marks), ("sharers", self.sharers), ("profiles", self._profiles)):
             array.tofile(self.folder / name)
         return np.concatenate(anchors)
@@ -55,15 +71,32 @@ class Wording:
         for first, stop in pairwise(np.unique(np.append(cuts, len(self.texts))).tolist()):
             yield slice(first, stop), slice(int(self._starts[first]), int(self._starts[stop]))
 
-    def _mark(self, texts: slice, firsts: Array, marks: Array, sharers: Array, flags: Array) -> None:
-        def per_text(flagged: Array) -> Array:
-            return np.add.reduceat(flagged, firsts, dtype=np.int32)
+    def _join_quotations(self, families: Array) -> None:
+        """A text that is mostly what a few others quote too, as prompts quote a report, is of one case with them."""
+        is_quotation = self._quotations(QUOTED)
+        # Where that is the custom of a family, it needs less proof of each text.
+        shares = np.bincount(families + 1, is_quotation) / np.bincount(families + 1).clip(1)
+        wanted = is_quotation * np.uint8(QUOTED)
+        if (is_custom := shares[families + 1] >= _QUOTING_SHARE).any():
+            wanted[is_custom & self._quotations(HELD)] = HELD
+        for texts, words in self._portions() if wanted.any() else ():
+            sharers, sizes = self.sharers[words], self.texts["words"][texts]
+            quoted = self.flags[words] & np.repeat(wanted[texts], sizes) != 0
+            fewest = np.minimum.reduceat(np.where(quoted, sharers, FORM), self._starts[texts] - words.start)
+            sharers[quoted & (sharers == np.repeat(fewest, sizes))] = 1
+            self._copies[texts] = np.where(wanted[texts], fewest, 1)
 
+    def _quotations(self, flag: int) -> Array:
+        found = np.zeros(len(self.texts), bool)
+        for texts, words in self._portions():
+            firsts = self._starts[texts] - words.start
+            if (quoted := self.flags[words] & flag != 0).any():
+                found[texts] = _per_text(quoted, firsts) > 2 * _per_text(self.sharers[words] == 1, firsts)
+        return found
+
+    def _mark(self, texts: slice, firsts: Array, marks: Array, sharers: Array, flags: Array) -> None:
+        per_text = partial(_per_text, firsts=firsts)
         marks[covered(filled(flags & REPEATED != 0, _IN_A_RUN))] = STRUCTURE
-        # A text that is mostly what a few others quote too, as prompts quote a report, is of one case with them.
-        if (quoted := flags & QUOTED != 0).any():
-            is_quotation = per_text(quoted) > 2 * per_text(sharers == 1)
-            sharers[quoted & np.repeat(is_quotation, self.texts["words"][texts])] = 1
         marks[covered(filled(sharers >= STOCK_CASES, _IN_A_RUN)) & (marks == DISTINCTIVE)] = STOCK
         is_seed = (sharers > 0) & (sharers < STOCK_CASES) & ~filled(marks == STRUCTURE, PHRASE)
         flags[:] = is_seed * np.uint8(SEED)
@@ -88,15 +121,18 @@ class Wording:
         chosen: Array = np.minimum.reduceat(costs << 32 | starts, sections) & 0xFFFFFFFF
         return chosen
 
-    def _set_bars(self, cases: Array) -> None:
+    def _set_bars(self, cases: Array, families: Array) -> None:
         """The texts of one column, or an asset's documents, are formulaic if enough of them echo a few others."""
-        families = np.where(cases < 0, -1, self.texts["column"].astype(np.int64) << 8 | self.texts["kind"])
         for family in np.unique(families[families >= 0]).tolist():
             own = np.flatnonzero(families == family)
-            count, words = len(np.unique(cases[own])), self.texts["words"][own]
+            count, words = len(np.unique(cases[own])) / self._copies[own].mean(), self.texts["words"][own]
             echoing = np.minimum(1, self._echoes[own] * _WORDS_AN_ECHO / np.maximum(words, _WORDS_AN_ECHO)).mean()
             if count >= _FORMULAIC_CASES and echoing >= _FORMULAIC_SHARE:
                 # A text that shares far less than the others, such as a letter among reports, is not of their kind.
                 expected = (self._shared[own] / words).mean() * words
                 is_apart = (expected >= 2 * RUN) & (self._shared[own] * 10 < expected)
                 self._profiles["bar"][own] = np.where(is_apart, PROSE, bar_for(count))
+
+
+def _per_text(flagged: Array, firsts: Array) -> Array:
+    return np.add.reduceat(flagged, firsts, dtype=np.int32)

@@ -5,6 +5,8 @@ import random
 import textwrap
 from collections import Counter
 
+import pytest
+
 from tests.withheld.clinic import assert_told_apart, flagged, found_in, jsonl, part, row, withhold_rows, words
 
 LEAK = "restricted.passage"
@@ -57,6 +59,26 @@ def test_open_reports_pass_and_do_not_add_up_across_rows(workspace):
     alone = sum(path[0].isdigit() for path in errors)
     assert alone <= 4
     assert (errors["open.jsonl"], errors["open.txt"], errors["leak.txt"]) == (alone, alone, alone + 1)
+
+
+HEADING = "FINAL REPORT. Examination of the chest in two views. Findings:"
+STORED = {
+    "files": lambda texts: {f"{n}.txt": f"{HEADING}\n{text}" for n, text in enumerate(texts)},
+    "lines": lambda texts: {"all.txt": "\n".join(texts)},
+    "splits": lambda texts: {"all.json": json.dumps({"train": [{"report": text} for text in texts], "val": 0})},
+    "tagged": lambda texts: {f"{n}.bio": text.replace(" ", " O\n") + " O\n" for n, text in enumerate(texts)},
+    "twice": lambda texts: STORED["files"](texts) | {"all.jsonl": jsonl({"report": text} for text in texts)},
+}
+
+
+@pytest.mark.parametrize("shape", STORED)
+def test_withheld_reports_are_cases_however_they_are_stored(workspace, shape):
+    leaked, shared = " ".join([*PHRASEBOOK[:2], *OWN[:2]]), words("one writer's phrase", 13)
+    for name, data in STORED[shape]([*REPORTS[:120], leaked, f"{shared}. {report(999, findings=2)}"]).items():
+        workspace.write(f"data/private/{name}", data)
+    workspace.restrict(paths=["data/private/"])
+    opened = {"open.txt": f"{shared}. {report(998, findings=2)}", "usual.txt": " ".join(PHRASEBOOK[:5])}
+    assert_told_apart(workspace, {"leak.txt": leaked}, opened, LEAK)
 
 
 def test_a_sentence_of_a_long_document_among_reports_is_an_error(workspace):

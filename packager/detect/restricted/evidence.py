@@ -8,7 +8,7 @@ import numpy as np
 
 from packager.detect.restricted.alignment import Piece, runs_of
 from packager.detect.restricted.store import DISTINCTIVE, STRUCTURE
-from packager.detect.restricted.words import RUN, Array
+from packager.detect.restricted.words import RUN, Array, covered
 
 PHRASE = 4
 """Words in a phrase. A phrase that one case alone has is *telling*."""
@@ -16,6 +16,8 @@ STOCK_CASES = 5
 """A phrase that fewer cases share is *rare*."""
 FEW_CASES = 20
 """So few may all be quoting one text."""
+FORM = 255
+"""In place of a number of cases: so many of its family have the phrase that it is a heading or an instruction."""
 PROSE = 0
 """The bar of a text that is not formulaic."""
 RARE_IN_A_RUN = 3
@@ -23,6 +25,7 @@ FEW_RUN, STOCK_RUN = 24, 40
 """Words in a row that warn, where few cases share them and where many do."""
 
 _PROSE_BAR = 6
+_LONGEST_FORM = 300
 _MOST_DIFFERENCES = 3
 """Each word that differs raises the bar by half, so a part of a text needs two and a half times what all of it does."""
 _ODD = np.array([0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F], np.uint64)
@@ -74,7 +77,7 @@ def checks(hashes: Array) -> Array:
     return (hashes >> np.uint64(56)).astype(np.uint8)
 
 
-def bar_for(cases: int) -> int:
+def bar_for(cases: float) -> int:
     """The telling phrases that a whole formulaic text needs. Among few cases, a common phrase seems telling."""
     return int(np.clip(round(50 / cases ** (1 / 3)), 3, 12))
 
@@ -90,8 +93,10 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     telling = int(np.count_nonzero(pairs[:-2] & pairs[2:] & (text.sharers[first : stop - PHRASE + 1] == 1)))
     words = int(np.count_nonzero(counted))
     # Of a text that is mostly markup, the few words are its program's, and having them all is no sign.
-    missing = _missing(text, shared, first) if 2 * words > len(text.words) else len(text.words)
-    is_whole = words >= RUN - 1 and missing <= _slack(words)
+    is_most = words >= RUN - 1 and len(text.words) < _LONGEST_FORM + 2 * words
+    is_wording = is_most and 2 * text.marks.tobytes().count(STRUCTURE) < len(text.words)
+    missing = _missing(text, shared, first) if is_wording else len(text.words)
+    is_whole = missing <= _slack(words)
     bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
     by_run = max(_by_run(text, *run) for run in runs_of(pieces))
     if telling >= bar or (by_run is Verdict.LEAK and text.bar == PROSE):
@@ -101,8 +106,13 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
 
 def may_be_whole(text: Withheld, absent: Collection[bytes]) -> bool:
     """Whether a quotation without these words could be whole, or have a lower bar than a part has."""
-    most = max(_slack(len(text.words)), _MOST_DIFFERENCES - 1) + text.marks.tobytes().count(STRUCTURE)
-    return sum(not _is_list_number(word) for word in absent) <= most
+    most = max(_slack(len(text.words)), _MOST_DIFFERENCES - 1) + len(text.words) - _own_words(text).sum()
+    return bool(sum(not _is_list_number(word) for word in absent) <= most)
+
+
+def _own_words(text: Withheld) -> Array:
+    own: Array = text.marks != STRUCTURE
+    return own & ~covered(text.sharers == FORM, PHRASE) if FORM in text.sharers.tobytes() else own
 
 
 def _slack(words: int) -> int:
@@ -114,8 +124,8 @@ def _is_list_number(word: bytes) -> bool:
 
 
 def _missing(text: Withheld, shared: Array, first: int) -> int:
-    """The words of the text that are not shared, apart from its structure and the numbers of a list."""
-    absent = text.marks != STRUCTURE
+    """The words of the text that are not shared, apart from its structure, its form and the numbers of a list."""
+    absent = _own_words(text)
     absent[first : first + len(shared)] &= ~shared
     return sum(not _is_list_number(text.words[at]) for at in np.flatnonzero(absent).tolist())
 
