@@ -24,6 +24,7 @@ def build(
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
+    credentialed: str = "",
 ) -> Report:
     """Builds the project's bundle, and moves it to `out` only if the gate passes it.
 
@@ -32,7 +33,13 @@ def build(
     from packager.pipeline import build_bundle
 
     options = Options(
-        jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready, scheduler=scheduler, cache=cache
+        jobs=jobs,
+        ocr=ocr,
+        full_load=full_load,
+        camera_ready=camera_ready,
+        scheduler=scheduler,
+        cache=cache,
+        credentialed=credentialed,
     )
     return reported(lambda: build_bundle(Path(project), _optional(out), options))
 
@@ -48,6 +55,7 @@ def check(
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: bool = True,
+    credentialed: str = "",
 ) -> Report:
     """Runs the whole gate on a folder or zip, however it was made."""
     from packager.pipeline import check_bundle
@@ -60,6 +68,7 @@ def check(
         without_data=without_data,
         scheduler=scheduler,
         cache=cache,
+        credentialed=credentialed,
     )
     return reported(lambda: check_bundle(Path(bundle), Path(project), options))
 

@@ -24,7 +24,15 @@ from packager.manifest.checksums import Manifest, seal
 from packager.manifest.unpack import OpenBundle, open_bundle
 from packager.plan import Action, Plan, make_plan
 from packager.plan.drift import changed_since
-from packager.publish import publish, require_folder_of_its_own, require_replaceable, require_separate, staging_folder
+from packager.publish import (
+    publish,
+    require_folder_of_its_own,
+    require_not_public,
+    require_replaceable,
+    require_separate,
+    staging_folder,
+)
+from packager.registry.credentialed import for_credentialed, require_asset
 from packager.registry.load import load_project
 from packager.registry.project import Project
 from packager.report import Report
@@ -57,6 +65,9 @@ def build_bundle(root: Path, out: Path | None, options: Options) -> Report:
     project = _loaded(root, options)
     suffix = "-camera-ready" if options.camera_ready else ""
     usual = (project.root / "release" / (project.release.name + suffix)).resolve()
+    if options.credentialed:
+        out = out.resolve() if out else usual.with_name(f"{usual.name}-credentialed-{options.credentialed}")
+        require_not_public(out, project)
     out = out.resolve() if out else usual
     require_separate(out, project)
     if options.camera_ready:
@@ -78,7 +89,7 @@ def _built(project: Project, out: Path, options: Options) -> Report:
     ):
         workers.warm_up(load_built_in_rules)
         previous = require_replaceable(out, options.cores)
-        project, plan = _planned(project, workers, cache, out)
+        project, plan = _planned(project, options, workers, cache, out)
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
@@ -135,7 +146,7 @@ def open_gate(root: Path, options: Options, *outside_source: Path) -> Iterator[G
         _cache(project, options) as cache,
         options.workers(project.policy.limits) as workers,
     ):
-        project, plan = _planned(project, workers, cache, *outside_source)
+        project, plan = _planned(project, options, workers, cache, *outside_source)
         traces = trace(project, plan, workers, without_data=options.without_data, cache=cache)
         unlisted = [item for item in plan.findings if item.rule == "run.io" and item.path.endswith("/")]
         yield Gate(replace(project, findings=(*project.findings, *unlisted)), traces, options, workers, cache)
@@ -156,7 +167,7 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
             project, plan = followed_plan(project, make_plan, workers)
             traces, report = trace(project, plan, workers), Report(tuple(findings), notes=(told,))
         else:
-            project, plan = _planned(project, workers, Cache())
+            project, plan = _planned(project, options, workers, Cache())
             report, built = assemble(project, plan, staging, options, workers, Cache())
             if built is None:
                 return apply_waivers(report, project, options, whole=False)
@@ -167,9 +178,18 @@ def emit_croissant(root: Path, host_file: Path | None, options: Options) -> Repo
         return report + Report(details={"croissant": msgspec.json.decode(file.read_bytes())} if report.ok else {})
 
 
-def _planned(project: Project, workers: Workers, cache: Cache, *outputs: Path) -> tuple[Project, Plan]:
+def _planned(
+    project: Project, options: Options, workers: Workers, cache: Cache, *outputs: Path
+) -> tuple[Project, Plan]:
     planner = partial(make_plan, reserved=reserved_paths(project), outputs=outputs)
-    return with_anonymous_paths(*followed_plan(project, planner, workers, cache))
+    project, plan = followed_plan(project, planner, workers, cache)
+    # What follows from the asset's rows, be it their files or another asset's rows, stays withheld.
+    if options.credentialed:
+        of_following = plan.findings[len(planner(project).findings) :]
+        project = for_credentialed(project, options.credentialed)
+        plan = planner(project)
+        plan = replace(plan, findings=(*plan.findings, *of_following))
+    return with_anonymous_paths(project, plan)
 
 
 def _decisions(plan: Plan, staged: Staged) -> Report:
@@ -189,11 +209,15 @@ def _account(built: StagedBundle, out: Path) -> Iterator[str]:
         yield f"Repaired {counted(len(repaired), 'staged file')}; see .packager/report.json or `--report`."
     seal_size = sum((built.root / name).stat().st_size for name in (layout.MANIFEST, layout.CHECKSUMS))
     yield f"Wrote {out}: {counted(len(files) + 2, 'file')}, {sized(seal_size + sum(entry.size for entry in files))}."
+    if asset := layout.credentialed_asset(built.root):
+        yield f"It holds restricted data of `{asset}`. Keep it out of git, and off every public host."
     yield f"Follow its {layout.CHECKLIST} to upload it."
 
 
 def _loaded(root: Path, options: Options) -> Project:
     project = load_project(root)
+    if options.credentialed:
+        require_asset(project, options.credentialed)
     # An absent extra should stop the run before the work, not after it.
     read_options(project.policy.limits, ocr=options.ocr or project.policy.ocr)
     if names_authors(project, options):

@@ -63,6 +63,19 @@ def require_folder_of_its_own(out: Path, project: Project) -> None:
         raise usage_error("usage.out", str(out), "This is the anonymous bundle's folder.", remedy=remedy)
 
 
+def require_not_public(out: Path, project: Project) -> None:
+    """A credentialed bundle must not lie where somebody would take it for the public one, or upload it with that."""
+    usual = [(project.root / "release" / (project.release.name + end)).resolve() for end in ("", "-camera-ready")]
+    for folder in (out, *out.parents):
+        if folder in usual or (
+            (folder / layout.MANIFEST).is_file()
+            and (folder / layout.CHECKSUMS).is_file()
+            and not layout.credentialed_asset(folder)
+        ):
+            remedy = "Leave `--out` out, or name a new folder."
+            raise usage_error("usage.out", str(folder), "This is the public bundle's folder.", remedy=remedy)
+
+
 def require_replaceable(out: Path, jobs: int) -> list[Listed]:
     """Raises `UsageError` unless `out` is absent, empty, or an untouched bundle of ours. Gives what it held."""
     _recover(out)

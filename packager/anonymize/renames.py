@@ -53,6 +53,7 @@ class _Follower:
             structs.replace(
                 asset,
                 paths=tuple(dict.fromkeys((*asset.paths, *map(self._rename, asset.paths)))),
+                credentialed_paths=(*asset.credentialed_paths, *map(self._rename, asset.credentialed_paths)),
                 rows=self._files(asset.rows),
                 columns=self._files(asset.columns),
             )

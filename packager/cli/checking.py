@@ -15,6 +15,7 @@ def check(
     without_data: Annotated[
         bool, Option("--without-data", help="Only warn if the restricted files are not on this machine.")
     ] = False,
+    credentialed: flags.Credentialed = "",
     camera_ready: flags.CameraReady = False,
     full_load: flags.FullLoad = False,
     ocr: flags.Ocr = False,
@@ -38,6 +39,7 @@ def check(
         without_data=without_data,
         scheduler=scheduler,
         cache=not no_cache,
+        credentialed=credentialed,
     )
     Delivery(format, redact, report, [bundle], project, root=bundle).deliver(
         lambda progress: check_bundle(bundle, project, options.showing(progress))

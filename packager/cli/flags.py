@@ -31,3 +31,6 @@ Scheduler = Annotated[
     str | None, Option("--scheduler", help="Run the per-file work on this Dask cluster. Needs the `dask` extra.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache under .packager/.")]
+Credentialed = Annotated[
+    str, Option("--credentialed", metavar="ASSET", help="The bundle for readers who hold this asset's agreement.")
+]

@@ -29,6 +29,7 @@ def export(
     files: Annotated[int, Option(min=1, help="sample: other files of each kind in each top folder.")] = SAMPLE_FILES,
     seed: Annotated[int, Option(help="sample: the seed of the draw.")] = 0,
     stratify: Annotated[str, Option(help="sample: keep this column's values in proportion.")] = "",
+    credentialed: flags.Credentialed = "",
     camera_ready: flags.CameraReady = False,
     full_load: flags.FullLoad = False,
     ocr: flags.Ocr = False,
@@ -43,7 +44,7 @@ def export(
     from packager.runtime.options import Options
 
     request = Request(to, out, any_size, base_url, account, contact, rows, files, seed, stratify)
-    options = Options(jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready)
+    options = Options(jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready, credentialed=credentialed)
     finish(run(lambda progress: export_bundle(bundle, project, request, replace(options, progress=progress))), format)
 
 

@@ -59,6 +59,7 @@ def plan(
 def build(
     project: flags.Project = Path(),
     out: Annotated[Path | None, Option(help="The upload root. Default: PROJECT/release/<name>.")] = None,
+    credentialed: flags.Credentialed = "",
     camera_ready: flags.CameraReady = False,
     full_load: flags.FullLoad = False,
     ocr: flags.Ocr = False,
@@ -75,7 +76,13 @@ def build(
     from packager.runtime.options import Options
 
     options = Options(
-        jobs=jobs, ocr=ocr, full_load=full_load, camera_ready=camera_ready, scheduler=scheduler, cache=not no_cache
+        jobs=jobs,
+        ocr=ocr,
+        full_load=full_load,
+        camera_ready=camera_ready,
+        scheduler=scheduler,
+        cache=not no_cache,
+        credentialed=credentialed,
     )
     Delivery(format, redact, report, [out or project / "release"], project).deliver(
         lambda progress: build_bundle(project, out, options.showing(progress))

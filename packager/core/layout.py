@@ -1,5 +1,8 @@
 """The paths that a bundle's generated files take."""
 
+import re
+from pathlib import Path
+
 CARD = "README.md"
 REVIEW_GUIDE = "README_REVIEW.md"
 CHECKLIST = "UPLOAD_CHECKLIST.md"
@@ -13,10 +16,12 @@ IDENTITY_SCRIPT = "scripts/scan_identity.py"
 MANIFEST = "MANIFEST.json"
 SAMPLE_METHOD = "metadata/sample.json"
 CHECKSUMS = "SHA256SUMS.txt"
+LOADER_CARD = ".huggingface.yaml"
+"""Where `datasets` finds the front matter of a card that has to start with something else."""
 
 GENERATED = (
     CARD, REVIEW_GUIDE, CHECKLIST, LICENSE, GIT_ATTRIBUTES, CROISSANT, ASSET_REGISTRY, RAI_METADATA,
-    SMOKE_TEST, IDENTITY_SCRIPT, MANIFEST, CHECKSUMS,
+    SMOKE_TEST, IDENTITY_SCRIPT, MANIFEST, CHECKSUMS, LOADER_CARD,
 )  # fmt: skip
 
 USERS_OWN = (CARD, LICENSE)
@@ -35,3 +40,17 @@ def source_of_view(path: str) -> str:
     """The file whose rows a view repeats; empty for any other path."""
     is_view = path.startswith(VIEWS) and path.endswith(VIEW_ENDING)
     return path.removeprefix(VIEWS).rpartition("/")[0] if is_view else ""
+
+
+def credentialed_mark(asset_id: str) -> str:
+    """It ends the first line of a credentialed bundle's card."""
+    return "[" + ":".join(("packager", "credentialed", asset_id)) + "]"
+
+
+def credentialed_asset(bundle: Path) -> str:
+    """The asset that the first line of its card names; empty for a public bundle."""
+    if not (bundle / CARD).is_file():
+        return ""
+    with (bundle / CARD).open(encoding="utf-8", errors="replace") as card:
+        found = re.search(re.escape(credentialed_mark("")[:-1]) + r"([\w.-]+)\]$", card.readline(1 << 16))
+    return found[1] if found else ""

@@ -50,8 +50,8 @@ def describe_bundle(
     files += views
     findings += write_documents(project, facts, root)
 
-    documents = (layout.CARD, layout.REVIEW_GUIDE, layout.CHECKLIST, layout.LICENSE)
-    files += [entry_of(path, (root / path).read_bytes()) for path in documents]
+    documents = (layout.CARD, layout.REVIEW_GUIDE, layout.CHECKLIST, layout.LICENSE, layout.LOADER_CARD)
+    files += [entry_of(path, (root / path).read_bytes()) for path in documents if (root / path).exists()]
     files += _written(root, [Generated(layout.CROISSANT, json_bytes(description.document), "")])
     attributes = git_attributes(files, HOSTS[project.release.host].large_file_bytes)
     return files + _written(root, [Generated(layout.GIT_ATTRIBUTES, attributes, "")]), findings

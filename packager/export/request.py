@@ -9,7 +9,7 @@ from packager.hosts import UPLOAD_HOSTS
 SAMPLE_ROWS = 1000
 SAMPLE_FILES = 50
 
-TARGETS = ("zip", "openreview", *UPLOAD_HOSTS, "sample")
+TARGETS = ("zip", "openreview", *UPLOAD_HOSTS, "sample", "physionet")
 if TYPE_CHECKING:
     Target = str
     UploadHost = str

@@ -11,6 +11,7 @@ from typing import Any
 from packager.core import layout
 from packager.core.listing import listing
 from packager.core.wording import counted, listed, sized
+from packager.export import physionet
 from packager.export.destination import Destination, zip_folder
 from packager.export.for_host import write_for_host
 from packager.export.job import Job, files_in
@@ -36,13 +37,16 @@ _SINGLE_FILES = {"zip": "bundle.zip", "openreview": layout.CROISSANT}
 
 def export_bundle(bundle: Path, root: Path, request: Request, options: Options) -> Report:
     _require_fitting_options(request)
+    _require_fitting_readers(request, options)
     request = replace(request, out=request.out.resolve())
     target, out = request.target, request.out
     outputs = [out, zip_folder(out)] if target in HOSTS and HOSTS[target].takes_zips else [out]
     with open_gate(root, options, bundle, *outputs) as gate, staging_folder(gate.project.private_folder()) as staging:
         project = gate.project
-        is_folder = target not in _SINGLE_FILES
-        destinations = [Destination(path, is_folder, project, options.cores) for path in outputs]
+        is_sealed = target not in (*_SINGLE_FILES, "physionet")
+        destinations = [
+            Destination(path, is_sealed, target not in _SINGLE_FILES, project, options.cores) for path in outputs
+        ]
         for destination in destinations:
             destination.require_free(bundle.resolve())
         with open_bundle(bundle, project.policy.limits) as opened:
@@ -81,6 +85,17 @@ def _require_fitting_options(request: Request) -> None:
             raise usage_error("usage.option", "", message)
 
 
+def _require_fitting_readers(request: Request, options: Options) -> None:
+    """Without the option, the gate refuses a credentialed bundle."""
+    if options.credentialed and request.target != "physionet" and not (request.target == "zip" and request.any_size):
+        message = f"A credentialed bundle holds restricted data, and `{request.target}` is for everyone."
+        remedy = "Export it `--to physionet`, or `--to zip --any-size` to hand it over yourself."
+        raise usage_error("usage.option", "", message, remedy=remedy)
+    if request.target == "physionet" and not options.credentialed:
+        remedy = "Build and export with `--credentialed ASSET`."
+        raise usage_error("usage.option", "", "`physionet` takes a credentialed bundle.", remedy=remedy)
+
+
 def _built_document(job: Job) -> Any:
     return json.loads((job.bundle.root / layout.CROISSANT).read_bytes())
 
@@ -114,6 +129,8 @@ def _write(job: Job) -> Report:
     target = job.request.target
     if target not in _SINGLE_FILES and (stale := tuple(_stale(job))):
         return Report(stale)
+    if target == "physionet":
+        return physionet.write_for_physionet(job)
     if target == "sample":
         from packager.export.sample.bundle import write_sample
 
@@ -133,6 +150,9 @@ def _search(job: Job) -> Report:
     request = job.request
     searched = job.gate.search(listing(job.staged))
     findings = list(_unzipped(searched) if request.target == "zip" else searched.findings)
+    if request.target == "physionet":
+        inside = rf"^({physionet.PACKED}!/)?{physionet.FOLDER}/"
+        findings = [replace(item, path=re.sub(inside, "", item.path)) for item in findings]
     if job.staged_zips.exists():
         findings += _unzipped(job.gate.search(listing(job.staged_zips)))
     shown = {"--out": request.out.name if job.staged.is_file() else ""}

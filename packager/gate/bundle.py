@@ -15,6 +15,7 @@ from packager.core.listing import Listed, Node, listing
 from packager.detect.identity.project_names import ProjectNames
 from packager.detect.secrets import mask
 from packager.findings import Finding, finding
+from packager.gate.credentialed import notice_findings, without_own
 from packager.gate.detectors import detectors_for
 from packager.gate.listed_names import name_findings
 from packager.gate.placeholders import without_echoes
@@ -73,6 +74,7 @@ class Gate:
                 *bundle.findings,
                 *self.traces.findings,
                 *lost_assets(project, root),
+                *notice_findings(project, root),
                 *compare(root, entries, digests),
                 *path_findings(project, entries, generated),
                 *view_findings(project, root, paths, self.workers, self.cache),
@@ -164,14 +166,14 @@ def apply_waivers(report: Report, project: Project, options: Options, *, whole: 
     """Lifts what a signed release may show, and applies the waivers. Only a `whole` run can call a waiver unused."""
     findings = without_echoes(at_sources(list(dict.fromkeys((*project.findings, *report.findings)))))
     findings = [item for item in findings if not _credits_the_dataset(item, project)]
-    findings = without_link_token(findings, project.release.url)
+    findings = without_own(without_link_token(findings, project.release.url), project)
     findings = with_registry_sources(findings, project, _generated(project))
     idle: tuple[str, ...] = () if whole else ("",)
     if names_authors(project, options):
         # The private report quotes withheld content too, so it may not ship under any name.
         findings = [f for f in findings if not f.rule.startswith("identity.") or f.rule == "identity.private_report"]
         idle += ("identity.",)
-    if options.without_data:
+    if options.without_data or options.credentialed:
         idle += ("restricted.",)
     sources = [
         (project.policy.waivers, project.places["policy"]),

@@ -3,6 +3,7 @@
 from functools import partial
 
 from packager.detect.base import Batch
+from packager.detect.credentialed import CredentialedDetector
 from packager.detect.identity import IdentityDetector
 from packager.detect.patients import PatientDetector
 from packager.detect.secrets import SecretDetector
@@ -19,6 +20,7 @@ def detectors_for(identity: Identity, restricted: RestrictedAssets) -> list[Dete
         SecretDetector,
         partial(ShapeDetector, restricted.sources, restricted.assets),
         PatientDetector,
+        CredentialedDetector,
     ]
 
 

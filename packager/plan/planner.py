@@ -33,6 +33,7 @@ def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterab
     ours = (*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD)
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
     findings = [*seen.findings, *of_side_files, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
+    findings += _unshipped_credentialed(project, shipped)
     findings += _empty_submodules(seen.selection, files)
     if not shipped:
         findings.append(project.places["policy"].fault("policy.nothing_ships", ("include",), "No file would ship."))
@@ -137,6 +138,19 @@ def _empty_submodules(selection: Selection, files: Sequence[PlannedFile]) -> Ite
             is_wanted = "/" not in entry.path or selection.concerns(folder)
             if is_wanted and excluding(selection.project.policy.exclude, folder + "/") is None:
                 yield finding("policy.empty_submodule", folder, "This submodule is empty, so its content is missing.")
+
+
+def _unshipped_credentialed(project: Project, shipped: Sequence[str]) -> Iterator[Finding]:
+    asset = project.credentialed
+    for index, pattern in enumerate(asset.credentialed_paths if asset else ()):
+        if asset and not asset.may_be_empty and not any(matches(pattern, path) for path in shipped):
+            yield project.places["restricted_assets"].fault(
+                "policy.unmatched_rule",
+                ("assets", project.assets.index(asset), "credentialed_paths", index),
+                f"Nothing that `{pattern}` matches would ship.",
+                remedy="Name it under `include` in policy.yaml; it stays out of the public bundle all the same. "
+                "What another asset withholds too cannot ship.",
+            )
 
 
 def _unmatched(selection: Selection, files: Sequence[PlannedFile]) -> Iterator[Finding]:

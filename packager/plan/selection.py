@@ -37,6 +37,7 @@ class Selection:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.restrictions = list(_restrictions(project))
+        self._credentialed = project.credentialed
         self.matched: set[Restriction] = set()
         self._reason = cache(self._make_reason)
 
@@ -46,6 +47,8 @@ class Selection:
         hits = [entry for entry in self.restrictions if matches(entry.pattern, path)]
         self.matched.update(hits)
         hits += self._naming(path)
+        if (own := self._credentialed) and any(matches(pattern, path) for pattern in own.credentialed_paths):
+            hits = [hit for hit in hits if self.project.assets[hit.asset] is not own]
         if not hits:
             return Decision(*self._by_policy(path))
         paths = [hit for hit in hits if hit.rule is None]
@@ -69,7 +72,8 @@ class Selection:
         keys += filter(None, map(followed.unfound.get, tails_of(folded(path)))) if followed.unfound else ()
         for key in keys:
             asset, rule, column = map(int, key[1::2])
-            yield Restriction(self.project.assets[asset].rows[rule].file_columns[column], key, True, asset)
+            rules = self.project.assets[asset].rows
+            yield Restriction(rules[rule].file_columns[column] if rules else "named by its rows", key, True, asset)
 
     def concerns(self, folder: str) -> bool:
         """Whether a pattern names this folder, or something in it by way of the folder's name."""

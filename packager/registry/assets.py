@@ -63,11 +63,18 @@ class Asset(Record, frozen=True):
         tuple[TableDigest, ...], about("Withheld tables whose SHA-256 ships, for a reviewer who rebuilds them.")
     ] = ()
     may_be_empty: MayBeEmpty = False
+    credentialed_paths: Annotated[
+        tuple[Line, ...], about("Your own files under the asset's terms. Only its credentialed bundle ships them.")
+    ] = ()
 
     def rules(self) -> Iterator[tuple[Key, RowRule | ColumnRule]]:
         """Each row and column rule, with its key within the asset."""
         yield from ((("rows", index), rule) for index, rule in enumerate(self.rows))
         yield from ((("columns", index), rule) for index, rule in enumerate(self.columns))
+
+
+class CredentialedAsset(Asset, frozen=True):
+    """The one whose agreement this bundle's readers hold. Its files are traced as copies and pictures alone."""
 
 
 class RestrictedAssets(Record, frozen=True):
@@ -76,11 +83,12 @@ class RestrictedAssets(Record, frozen=True):
 
 
 def completed(restricted: RestrictedAssets) -> RestrictedAssets:
-    """The registry with each asset's blanks filled in from its known source."""
+    """The registry with each asset's blanks filled in from its known source, and its `credentialed_paths` withheld."""
     return replace(restricted, assets=tuple(_completed(asset, restricted.sources) for asset in restricted.assets))
 
 
 def _completed(asset: Asset, own: Sequence[Source]) -> Asset:
+    asset = replace(asset, paths=tuple(dict.fromkeys((*asset.paths, *asset.credentialed_paths))))
     source = source_named(asset.source, own)
     if source is None:
         return asset

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from packager.core.patterns import matches
 from packager.findings import Finding
-from packager.registry.assets import Asset, RestrictedAssets
+from packager.registry.assets import Asset, CredentialedAsset, RestrictedAssets
 from packager.registry.branches import Branches
 from packager.registry.contract import Contract
 from packager.registry.followed import Followed
@@ -48,6 +48,10 @@ class Project:
     @property
     def assets(self) -> tuple[Asset, ...]:
         return self.restricted_assets.assets
+
+    @property
+    def credentialed(self) -> Asset | None:
+        return next((asset for asset in self.assets if isinstance(asset, CredentialedAsset)), None)
 
     def private_folder(self) -> Path:
         """`.packager/`, made on first use. It hides itself from git, and it never ships."""

@@ -18,6 +18,8 @@ class Options:
     progress: Progress | None = None
     scheduler: str | None = None
     cache: bool = True
+    credentialed: str = ""
+    """The id of the asset whose agreement the bundle's readers hold."""
 
     @property
     def cores(self) -> int:

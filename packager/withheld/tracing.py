@@ -119,7 +119,11 @@ def trace(
         detector = partial(RestrictedDetector, folder, search)
         filtered = frozenset(path for result in outcomes for path in result.filtered)
         headers = {path: names for result in outcomes for path, names in result.headers.items()}
-        tables = tuple((entry, headers[entry.path]) for entry in found.files if entry.path in headers)
+        tables = tuple(
+            (entry, headers[entry.path])
+            for entry in found.files
+            if entry.path in headers and _has_traced_rows(project, entry)
+        )
         traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered, tables)
         traces = replace(traces, notes=tuple(search.notes(Store(folder))))
     absent += [absence for result in outcomes for absence in result.absent]
@@ -133,6 +137,11 @@ def trace(
         *digest_findings(project, plan, skip={absence.asset for absence in absent}),
     )
     return replace(traces, findings=findings)
+
+
+def _has_traced_rows(project: Project, entry: PlannedFile) -> bool:
+    of_others = any(project.assets[index] is not project.credentialed for index in entry.assets)
+    return of_others or bool(entry.row_rules or entry.column_rules)
 
 
 def _emptied(project: Project, outcomes: Sequence["TraceResult"], absent: Sequence[Absence]) -> list[Absence]:

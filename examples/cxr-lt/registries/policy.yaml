@@ -1,1 +1,1 @@
-include: [docs/, tables/, toy/]
+include: [docs/, labels/, tables/, toy/]

@@ -7,5 +7,6 @@ assets:
   - id: cxr-lt
     source: cxr-lt
     description: Stand-ins for each image's labels, and for the systems' scores for each image.
-    paths: [/labels/, submissions/]
+    paths: [submissions/]
+    credentialed_paths: [/labels/]
     identifiers: [dicom_id, subject_id, study_id]

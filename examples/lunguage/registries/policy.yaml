@@ -1,1 +1,1 @@
-include: [docs/, schema/, toy/]
+include: [docs/, private/, schema/, toy/]

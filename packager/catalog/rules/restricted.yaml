@@ -88,3 +88,8 @@ coverage.withheld_unread:
   cause: A withheld file could not be read, so the bundle cannot be searched for all that it holds.
   example: A withheld archive is encrypted, or a withheld image is cut off.
   fix: Repair or unpack the file. If nothing of it can be in the bundle, waive this rule for it.
+restricted.credentialed:
+  severity: error
+  cause: This is the credentialed bundle, or a file of it. No waiver covers that.
+  example: The folder that `build --credentialed mimic-cxr` wrote, given to `upload`.
+  fix: Use the public bundle. To check the credentialed one, give the same `--credentialed`.

@@ -2,6 +2,7 @@
 
 import re
 
+from packager.core.layout import credentialed_mark
 from packager.describe.rai import Node, without_blanks
 from packager.registry.project import Project
 from packager.registry.release import Creator
@@ -35,6 +36,7 @@ def heading(project: Project, *, signed: bool) -> Node:
         "description": release.description.strip(),
         "url": release.url,
         "license": release.terms.url or release.terms.name,
+        "conditionsOfAccess": _conditions(project),
         "creator": people or {"@type": "sc:Organization", "name": ANONYMOUS},
         "datePublished": release.date.isoformat(),
         "version": semantic_version(release.version),
@@ -42,6 +44,11 @@ def heading(project: Project, *, signed: bool) -> Node:
         "keywords": list(release.keywords),
         "inLanguage": list(release.language),
     })  # fmt: skip
+
+
+def _conditions(project: Project) -> str:
+    asset = project.credentialed
+    return f"Only for holders of: {asset.license} {credentialed_mark(asset.id)}" if asset else ""
 
 
 def creators(project: Project) -> tuple[Creator, ...]:

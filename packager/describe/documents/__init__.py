@@ -12,12 +12,14 @@ from packager.core.templating import render
 from packager.core.wording import counted, listed
 from packager.describe.croissant import DescribedTable
 from packager.describe.croissant.heading import citation, creators
-from packager.describe.documents.card import card
+from packager.describe.documents.card import card, credentialed_card
 from packager.describe.documents.contents import Item
 from packager.describe.documents.terms import license_findings
 from packager.describe.rai import answers
 from packager.findings import Finding, finding
+from packager.hosts import physionet
 from packager.hosts.loaded import HOSTS
+from packager.registry.assets import Asset
 from packager.registry.project import Project
 
 _FILTERS = {
@@ -56,11 +58,22 @@ def write_documents(project: Project, facts: Facts, root: Path) -> list[Finding]
             if file.exists()
             else render("documents/README.md.j2", _FILTERS, values)
         )
-        file.write_bytes(card(project.release, facts.tables, body).encode())
+        text = card(project.release, facts.tables, body)
+        if project.credentialed:
+            text, front_matter = credentialed_card(text, notice(project.credentialed))
+            (root / layout.LOADER_CARD).write_bytes(front_matter.encode())
+        file.write_bytes(text.encode())
     except UnicodeDecodeError as error:
         location = "line {}".format(error.object.count(b"\n", 0, error.start) + 1)
         findings.append(finding("policy.readme", layout.CARD, "It is not UTF-8.", location=location))
     return findings
+
+
+def notice(asset: Asset) -> str:
+    return (
+        "**Credentialed bundle, not for public hosts.** It holds data that only those may read who hold this "
+        f"agreement: {markdown.sentence(asset.license)} {layout.credentialed_mark(asset.id)}"
+    )
 
 
 def _values(project: Project, facts: Facts) -> dict[str, object]:
@@ -76,8 +89,10 @@ def _values(project: Project, facts: Facts) -> dict[str, object]:
     return {
         **vars(facts),
         "release": release,
-        "host": HOSTS[release.host],
-        "venue": venues().get(release.venue),
+        "host": physionet.HOST if project.credentialed else HOSTS[release.host],
+        "credentialed": project.credentialed,
+        "notice": notice(project.credentialed) if project.credentialed else "",
+        "venue": None if project.credentialed else venues().get(release.venue),
         "answers": answers(project),
         "commands": commands,
         "creators": [creator.name for creator in creators(project)] if facts.signed else [],

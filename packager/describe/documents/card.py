@@ -24,6 +24,12 @@ def card(release: Release, tables: Sequence[DescribedTable], readme: str) -> str
     return f"---\n{yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=1000)}---\n\n{body}"
 
 
+def credentialed_card(public: str, notice: str) -> tuple[str, str]:
+    """The card with the notice as its first line, and the front matter that had to make way."""
+    keys, body = _split(public)
+    return f"{notice}\n\n{body}", yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=1000)
+
+
 def _languages(given: object) -> dict[str, object]:
     """The Hub refuses a card with anything but bare ISO 639 codes there, so regions and names go beside them."""
     tags = [str(tag) for tag in (given if isinstance(given, list) else [given])]
