@@ -19,7 +19,7 @@ from packager.detect.restricted.spelling import IN_THOUSANDS, NUMBERED, cleaned,
 from packager.detect.restricted.store import KEPT_NUMBER, STRUCTURE, TEXT, TYPES, Column, key_of
 from packager.detect.restricted.words import BREAK, RUN, Array, Words, as_bytes
 from packager.formats.pieces import BLOCK_BYTES
-from packager.registry.assets import Asset
+from packager.registry.assets import Asset, CredentialedAsset
 from packager.tables.base import KEY
 from packager.tables.values import list_items, texts_of
 from packager.withheld.identifier_index import FILE_NAMES, KEYS, entries_for
@@ -136,7 +136,7 @@ class FingerprintWriter:
             self.text(unescape(part), TextKind.PART, column, source, -self._parts[source])
 
     def text(self, data: bytes, kind: TextKind, column: Column, source: int, row: int = 0) -> None:
-        if len(data) < 2 * RUN - 1:
+        if len(data) < 2 * RUN - 1 or isinstance(self._assets[column.asset], CredentialedAsset):
             return
         self._texts.append((data.replace(BREAK, b" "), source, row, self._numbers[column], kind))
         self._text_bytes += len(data)

@@ -137,5 +137,5 @@ def test_the_export_for_physionet_has_only_names_that_it_takes_and_unpacks_whole
 @pytest.mark.parametrize(("name", "label"), [("cxr-lt", "labels/gold.csv"), ("lunguage", "private/reports.jsonl")])
 def test_the_examples_have_a_credentialed_bundle(tmp_path, name, label):
     root = shutil.copytree(EXAMPLES / name, tmp_path / name, ignore=shutil.ignore_patterns("release", ".packager"))
-    assert packager.build(root, out=tmp_path / "out", credentialed=name).findings == ()
+    assert packager.build(root, out=tmp_path / "out", credentialed=name).errors == ()
     assert (tmp_path / "out" / label).read_bytes() == (root / label).read_bytes()
