@@ -16,7 +16,7 @@ from packager.formats.blocks import Block, Locate, ruled_blocks
 from packager.formats.compressed import Expansion
 from packager.formats.encoded import base64_at
 from packager.formats.pieces import BLOCK_BYTES, Picture
-from packager.formats.pixels import SMALLEST_SIDE, SMOOTH, pictures_in, smoothness
+from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, SMOOTH, pictures_in, smoothness
 from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
 from packager.formats.text import LINES, NUMERAL_GAPS, NUMERAL_MASK, SHORTEST_NUMERALS
 
@@ -31,6 +31,7 @@ _ROW_NAME = re.compile(rb"\n[^,;\t\n]*+[,;\t]")
 _KEY = re.compile(rb'"[^"\\]{0,40}"\s*:')
 _SQUARED = bytes.maketrans(b"{}", b"[]")
 _GLANCE_BYTES, _GLANCE_EVERY = 1 << 11, 1 << 17
+_FEWEST_CHANGES = 8
 _BATCH_VALUES = 1 << 20
 
 _Q = rb"""(?:\\*+["']|&quot;)"""
@@ -106,18 +107,24 @@ def _numbers(text: bytes) -> Any:
 
 
 def _may_hold_pictures(source: Source, start: int, end: int) -> bool:
-    """Spares embeddings and ordinary tables a parse."""
-    glances, has_seen = max(2, (end - start) // _GLANCE_EVERY), False
-    is_listed = _is_listed(source, start, end)
+    """Spares embeddings, token ids, attention masks and ordinary tables a parse."""
+    length, is_listed = end - start, _is_listed(source, start, end)
+    is_short = length <= 8 * _GLANCE_BYTES
+    if is_short and SMALLEST_SIDE < source.at(start, length).count(b",") < FEWEST_PIXELS - 1:
+        return False
+    size = _GLANCE_BYTES * (4 if length > BLOCK_BYTES else 1)
+    glances, is_blank = max(1 + (length > 2 * size), length // _GLANCE_EVERY), not is_short
     for step in range(glances):
-        first = start + max(0, (end - start - _GLANCE_BYTES) * (step + 1) // (glances + 1))
-        text = source.at(first, min(_GLANCE_BYTES, end - first))
-        values = _numbers(text)[1:-1] if is_listed or _has_long_lines(text) else ()
-        found = smoothness(values) if len(values) > 8 else 0
-        if found >= SMOOTH:
-            return True
-        has_seen |= found < SMOOTH
-    return not has_seen
+        first = start + max(0, (length - size) * (step + 1) // (glances + 1))
+        text = source.at(first, min(size, end - first))
+        if not (is_listed or _has_long_lines(text)):
+            is_blank = False
+        elif np.count_nonzero(np.diff(values := _numbers(text)[1:-1])) > _FEWEST_CHANGES:
+            # Among few values, neighbours agree by chance.
+            if smoothness(values) >= max(SMOOTH, 3 / math.sqrt(len(values))):
+                return True
+            is_blank = False
+    return is_blank
 
 
 def _is_listed(source: Source, start: int, end: int) -> bool:

@@ -116,6 +116,8 @@ def _called(maker: str, arguments: list[Any]) -> Any:
             return np.frombuffer(_bytes(data), _dtype(kind)).item() if len(data) else ""
         case "_reconstructor", [_Name() as made, *_]:
             return _Object(made)
+        case _ if maker.startswith(("_rebuild_", "_load_from_bytes")):  # a tensor's sizes, which are not its values
+            return _Object(maker)
     return _Object(maker, arguments)
 
 
