@@ -69,7 +69,15 @@ def test_the_tutorial_ends_in_the_bundle_that_it_describes(tutorial):
 
 @pytest.mark.parametrize(
     "page",
-    ["anonymous-upload.md", "checking-for-leaks.md", "false-positives.md", "automation.md", "hosting.md", "upload.md"],
+    [
+        "anonymous-upload.md",
+        "checking-for-leaks.md",
+        "false-positives.md",
+        "automation.md",
+        "hosting.md",
+        "upload.md",
+        "credentialed.md",
+    ],
 )
 def test_a_guides_commands_run(tutorial, tmp_path, page):
     follow(f"how-to/{page}", shutil.copytree(tutorial, tmp_path / "pet-triage"))

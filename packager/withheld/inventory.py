@@ -33,7 +33,9 @@ class Inventory:
 
 def inventory(project: Project, plan: Plan, *, building: bool) -> Inventory:
     concerned = [entry for entry in plan.files if entry.assets or entry.row_rules or entry.column_rules]
-    found = Inventory(concerned, [] if building else list(_unmatched(project, concerned)))
+    found = Inventory(
+        concerned, [] if building else list(_unmatched(project, plan.files if project.credentialed else concerned))
+    )
     for index, asset in enumerate(project.assets):
         for number, name in enumerate(asset.reference):
             unlisted: list[OSError] = []

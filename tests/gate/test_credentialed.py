@@ -78,7 +78,7 @@ def test_rows_columns_and_labels_return_and_upstream_files_do_not(both, tmp_path
     }
     assert not {"data/scans/one.txt", "data/fieldbook/day-one.txt"} & private.keys()
     assert (second(both) / "README.md").read_text("utf-8").startswith("**Credentialed bundle")
-    program = "import datasets, sys; print(datasets.load_dataset(sys.argv[1], 'rows', split='train').num_rows)"
+    program = "import datasets, sys; print(datasets.load_dataset(sys.argv[1], 'data_rows', split='train').num_rows)"
     assert offline(program, tmp_path / "home", second(both)) == 2
 
 
