@@ -54,6 +54,8 @@ def _obstacle(table: Table, observed: Observed, profile: TableProfile) -> tuple[
         return "Its first line is a row, and no header.", "Add a header."
     if loaded_by is None or profile.section:
         return f"No loader finds the rows in this {table.format.name} file.", "Store the table as Parquet."
+    if profile.dialect.compression not in ("", "gzip"):
+        return f"It is compressed with {profile.dialect.compression}, which mlcroissant cannot undo.", "Use gzip."
     if loaded_by is LoadedBy.READ_PARQUET:
         return _parquet_obstacle(profile)
     if loaded_by is LoadedBy.READ_JSON_LINES and not profile.undecoded:

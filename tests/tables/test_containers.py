@@ -40,6 +40,13 @@ def test_each_is_described_and_its_withheld_rows_are_traced_and_rechecked(worksp
     ) == len(NEWER)
 
 
+@pytest.mark.parametrize("name", ["frames.jsonl.zst", "plain.csv.bz2", "array.jsonl"])
+def test_a_table_that_mlcroissant_cannot_open_builds_on_its_own(workspace, name):
+    workspace.write(f"data/{name}", SAVERS[name](ROWS))
+    workspace.restrict(rows=[{"files": [name], "where": SURVEY}])
+    assert not api.build(workspace.root).errors
+
+
 def test_a_sample_goes_whole_and_its_members_are_traced(workspace):
     sounds = [random.Random(number).randbytes(300) for number in range(2)]
     files = {}
