@@ -31,6 +31,7 @@ _ECHO = 5
 """Phrases in a row. Writers of prose seldom share as many with anyone; those who fill in a form do."""
 _WORDS_AN_ECHO = 50
 _FORMULAIC_CASES, _FORMULAIC_SHARE = 10, 0.15
+_ENOUGH_SEEDS, _NEXT_RAREST = 8, (10, 20, 40)
 _QUOTING_SHARE = 0.25
 _SECTION = (FEW_RUN - RUN + 2) // 2
 """One window of so many is indexed, so that every run that can warn holds one."""
@@ -83,8 +84,9 @@ class Wording:
             sharers, sizes = self.sharers[words], self.texts["words"][texts]
             quoted = self.flags[words] & np.repeat(wanted[texts], sizes) != 0
             fewest = np.minimum.reduceat(np.where(quoted, sharers, FORM), self._starts[texts] - words.start)
-            sharers[quoted & (sharers == np.repeat(fewest, sizes))] = 1
             self._copies[texts] = np.where(wanted[texts], fewest, 1)
+            counted = np.flatnonzero((sharers > 1) & (sharers != FORM))
+            sharers[counted] = (sharers[counted] - 1) // np.repeat(self._copies[texts], sizes)[counted] + 1
 
     def _quotations(self, flag: int) -> Array:
         found = np.zeros(len(self.texts), bool)
@@ -99,14 +101,19 @@ class Wording:
         marks[covered(filled(flags & REPEATED != 0, _IN_A_RUN))] = STRUCTURE
         marks[covered(filled(sharers >= STOCK_CASES, _IN_A_RUN)) & (marks == DISTINCTIVE)] = STOCK
         is_seed = (sharers > 0) & (sharers < STOCK_CASES) & ~filled(marks == STRUCTURE, PHRASE)
-        flags[:] = is_seed * np.uint8(SEED)
-        self.seeds += int(np.count_nonzero(is_seed))
-        self._profiles["seeds"][texts] = per_text(is_seed).clip(max=0xFFFF)
+        self._profiles["seeds"][texts] = (seeds := per_text(is_seed)).clip(max=0xFFFF)
         self._profiles["telling"][texts] = per_text(sharers == 1).clip(max=0xFFFF)
         is_shared = (sharers > 1) & (marks != STRUCTURE)
         echoes = filled(is_shared, _ECHO) & ~filled(~is_seed, _ECHO)
         self._echoes[texts] = per_text(echoes & ~np.roll(echoes, 1))
         self._shared[texts] = per_text(is_shared)
+        # A text with few rare phrases is known by its next rarest, which outlast interruptions as windows do not.
+        for most in _NEXT_RAREST:
+            if (is_short := seeds < _ENOUGH_SEEDS).any():
+                is_seed |= is_shared & (sharers <= most) & np.repeat(is_short, self.texts["words"][texts])
+                seeds = per_text(is_seed)
+        flags[:] = is_seed * np.uint8(SEED)
+        self.seeds += int(np.count_nonzero(is_seed))
 
     def _anchors(self, texts: slice, firsts: Array, marks: Array, sharers: Array) -> Array:
         """The rarest windows of long stretches without enough rare phrases, and of whole texts without."""

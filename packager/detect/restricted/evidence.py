@@ -25,6 +25,7 @@ FEW_RUN, STOCK_RUN = 24, 40
 """Words in a row that warn, where few cases share them and where many do."""
 
 _PROSE_BAR = 6
+_TELLING_SENTENCE = 5
 _LONGEST_FORM = 300
 _MOST_DIFFERENCES = 3
 """Each word that differs raises the bar by half, so a part of a text needs two and a half times what all of it does."""
@@ -99,7 +100,7 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     is_whole = missing <= _slack(words)
     bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
     by_run = max(_by_run(text, *run) for run in runs_of(pieces))
-    if telling >= bar or (by_run is Verdict.LEAK and text.bar == PROSE):
+    if telling >= bar or by_run is Verdict.LEAK:
         return Weighed(Verdict.LEAK, words, telling, is_whole)
     return Weighed(Verdict.SHARED if is_whole or by_run else Verdict.NONE, words, telling, is_whole)
 
@@ -131,11 +132,13 @@ def _missing(text: Withheld, shared: Array, first: int) -> int:
 
 
 def _by_run(text: Withheld, first: int, stop: int) -> Verdict:
-    """What words in a row would be in ordinary prose."""
     if stop - first < RUN:
         return Verdict.NONE
     marks, sharers = text.marks[first:stop].tobytes(), text.sharers[first : stop - PHRASE + 1]
-    if marks.count(DISTINCTIVE) >= RUN and np.count_nonzero(sharers < STOCK_CASES) >= RARE_IN_A_RUN:
+    if text.bar != PROSE:
+        if np.count_nonzero(sharers == 1) >= _TELLING_SENTENCE:
+            return Verdict.SHARED
+    elif marks.count(DISTINCTIVE) >= RUN and np.count_nonzero(sharers < STOCK_CASES) >= RARE_IN_A_RUN:
         return Verdict.LEAK
     length = len(marks) - marks.count(STRUCTURE)
     return Verdict(length >= (FEW_RUN if sharers.min() <= FEW_CASES else STOCK_RUN))
