@@ -95,7 +95,8 @@ class Gate:
         findings += unruled_findings(project, own, found, self.traces, self.workers, self.cache)
         findings += (*member_findings(project, found.coverage), *typed_path_findings(project))
         findings += name_findings((read.path for read in found.coverage), self.traces)
-        return Report(tuple(findings), gated=True) + with_source_lines(found, project, root) + validated
+        own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
+        return own_report + with_source_lines(found, project, root) + validated
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""

@@ -45,7 +45,7 @@ restricted.stock_passage:
   fix: Nothing, if the text was written independently. If it came from withheld data, remove it, unless it is a template that the source's terms let you quote.
 restricted.picture:
   severity: error
-  cause: A picture shows a withheld image, though it may be resized, recompressed, windowed, flipped or annotated.
+  cause: A picture shows a withheld image, though it may be resized, cropped, rotated, recompressed, windowed, flipped or annotated.
   example: A notebook's output draws a box on a withheld radiograph.
   fix: Remove the picture, or use an image that may be shared.
 restricted.id_shape:
