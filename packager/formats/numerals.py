@@ -1,22 +1,20 @@
-"""Arrays that are written into text: as numerals, in JSON, CSV or anything else, and as base64 beside their type."""
+"""Pictures that are written into text as numerals, in JSON, CSV or anything else."""
 
+import csv
 import math
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from packager.formats.arrays import in_memory, read_array, stored_array
+from packager.formats.arrays import column_of, in_memory
 from packager.formats.blocks import Block, Locate, ruled_blocks
-from packager.formats.compressed import Expansion
-from packager.formats.encoded import base64_at
+from packager.formats.delimited import Delimited, lines_of
 from packager.formats.pieces import BLOCK_BYTES, Picture
-from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, SMOOTH, pictures_in, smoothness
+from packager.formats.pixels import FEWEST_PIXELS, SMALLEST_SIDE, SMOOTH, is_picture_shaped, pictures_in, smoothness
 from packager.formats.source import WHOLE_BYTES, Nested, Output, Source
 from packager.formats.text import LINES, NUMERAL_GAPS, NUMERAL_MASK, SHORTEST_NUMERALS
 
@@ -27,20 +25,12 @@ _LIST = re.compile(
     rb"\[[^\[\]]{%d,}+\]|\[(?:\s*+\[(?:[\s,]*+[^\s,\[\]]++){1,4}+\s*+\][\s,]*+){%d,}+\]"
     % (2 * SMALLEST_SIDE - 1, SMALLEST_SIDE)
 )
-_ROW_NAME = re.compile(rb"\n[^,;\t\n]*+[,;\t]")
 _KEY = re.compile(rb'"[^"\\]{0,40}"\s*:')
 _SQUARED = bytes.maketrans(b"{}", b"[]")
 _GLANCE_BYTES, _GLANCE_EVERY = 1 << 11, 1 << 17
 _FEWEST_CHANGES = 8
+_TALLEST, _LONGEST_CELL = 4, 28
 _BATCH_VALUES = 1 << 20
-
-_Q = rb"""(?:\\*+["']|&quot;)"""
-# Plotly; Bokeh 2 and json-tricks; json-numpy; Bokeh 3.
-_TYPED = re.compile(rb"(?:bdata|__ndarray__|__numpy__|bytes%b,\s*%bdata)%b\s*:\s*%b(?:b64(?:\.gz)?:)?" % ((_Q,) * 4))
-_DTYPE = re.compile(rb"dtype%b\s*:\s*%b[<|]?((?:u?int|float)(?:8|16|32|64)|[iuf][1248])" % (_Q, _Q))
-_SHAPE = re.compile(rb"shape%b\s*:\s*(?:%b|\[)([0-9,\s]+)" % (_Q, _Q))
-_OWNER = re.compile(rb"(\w+)%b\s*[:,]\s*\{[^{}]*(?:\{[^{}]*)?\Z" % _Q)
-_AROUND = 240
 
 
 class _Row(NamedTuple):
@@ -164,7 +154,9 @@ def _grids(source: Source, start: int, end: int) -> Iterator[list[_Row]]:
     grid: list[_Row] = []
     for row in _rows(source, start, end):
         length = row.values.size
-        is_full = len(grid) * length >= _BATCH_VALUES and len(grid) > min(4 * length, WHOLE_BYTES // 4 // (length or 1))
+        is_full = len(grid) * length >= _BATCH_VALUES and len(grid) > min(
+            _TALLEST * length, WHOLE_BYTES // 4 // (length or 1)
+        )
         if grid and (is_full or row.follows or row.values.shape != grid[0].values.shape):
             yield grid
             grid = []
@@ -208,19 +200,41 @@ def _pictures(source: Source, start: int, end: int) -> Iterator[tuple[int, Pictu
             yield rows[min(int(picture.location), len(rows) - 1)].start, picture
 
 
-def labelled_numbers(source: Source) -> Output:
-    """A key before each number, or a name before each row, would cut a picture into short runs."""
+def _cell(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def uneven_grid(source: Source) -> Output:
+    """A column of words, or one cell that is empty or no number, would cut a table's picture into pieces."""
+    layout = Delimited(source).layout
+    most = _TALLEST * len(layout.header)
+    if source.size > min(WHOLE_BYTES, most * len(layout.header) * _LONGEST_CELL):
+        return
+    if not _may_hold_pictures(source, 0, source.size):
+        return
+    lines = islice(csv.reader(lines_of(source), delimiter=layout.delimiter), layout.title_records + 1, most + 2)
+    rows = [np.fromiter(map(_cell, line), np.float32) for line in lines if len(line) == len(layout.header)]
+    if len(rows) >= SMALLEST_SIDE and (missing := ~np.isfinite(values := np.array(rows))).any():
+        values = np.where(missing, 0, values)[:, missing.mean(axis=0) < 0.5]
+        values = values[:, 1:] if values.size and _counts_up(values[:, 0]) else values
+        if is_picture_shaped(values.shape):
+            array = column_of("", values, lambda at: f"row {at + 1}")
+            array.is_doubtful = True
+            yield from pictures_in(source, array)
+
+
+def keyed_numbers(source: Source) -> Output:
+    """JSON with a key before each number, as pandas writes a table."""
 
     def bare() -> Iterator[bytes]:
         held = b""
-        for chunk in chain(source.chunks(), [b""]):
-            held += chunk
-            cut = held.rfind(b"\n" if source.reader == "csv" else b",") if chunk else -1
-            text, held = (held, b"") if cut < 0 else (held[:cut], held[cut:])
-            if source.reader == "csv":
-                yield _ROW_NAME.sub(b"\n", text)
-            else:
-                yield _KEY.sub(b"", text).translate(_SQUARED)
+        for chunk in source.chunks():
+            text, comma, held = (held + chunk).rpartition(b",")
+            yield _KEY.sub(b"", text + comma).translate(_SQUARED)
+        yield _KEY.sub(b"", held).translate(_SQUARED)
 
     def read(numbers: Source) -> Output:
         numbers.cover()
@@ -229,31 +243,3 @@ def labelled_numbers(source: Source) -> Output:
             yield from arrays.pieces(block, locate)
 
     yield Nested(bare(), read=read)
-
-
-def typed_arrays(source: Source, block: Block, locate: Locate) -> Output:
-    for match in _TYPED.finditer(block.data, block.lead):
-        if match.start() >= block.end:
-            return
-        content, end = base64_at(source, block.offset + match.end())
-        before = block.data[max(0, match.start() - _AROUND) : match.start()]
-        own = before.rpartition(b"{")[2]
-        # Bokeh closes an inner object before it names the type.
-        around = own + b"}".join(source.at(end, _AROUND).split(b"}")[: 1 + match[0].startswith(b"bytes")])
-        if dtype := _DTYPE.search(around):
-            shape, owner = _SHAPE.search(around), _OWNER.search(before)
-            sides = tuple(map(int, re.findall(rb"[0-9]+", shape[1]))) if shape else ()
-            read = partial(_read_typed, owner[1].decode() if owner else "", dtype[1].decode(), sides)
-            yield Nested(content, location=locate(match.start()), read=read)
-
-
-def _read_typed(name: str, code: str, shape: tuple[int, ...], source: Source) -> Output:
-    source.reader, dtype = "bytes", np.dtype(code).newbyteorder("<")
-    source.cover()
-    is_whole = bool(shape) and math.prod(shape) * dtype.itemsize == source.size
-    if not is_whole and source.head.startswith(b"\x1f\x8b\x08"):
-        yield Nested(Expansion(source, 0, zlib.decompressobj(31)), read=partial(_read_typed, name, code, shape))
-        return
-    yield from read_array(
-        source, stored_array(source, name, dtype, shape if is_whole else (source.size // dtype.itemsize,), 0)
-    )

@@ -19,8 +19,8 @@ NUMERAL_MASK = bytes(byte in NUMERAL_GAPS + b"0123456789.+-eENanul" for byte in 
 SHORTEST_NUMERALS = 2 * 28 * 28 - 1
 """The fewest bytes in which a picture can be written as numbers."""
 _KEYED = re.compile(rb'[0-9]":(?:\s*+[-0-9.eE]++,\s*+"\w{0,20}[0-9]":){27}')
-_NAMED_ROW = re.compile(rb'\n(?=[^,;\t\n]*[A-Za-z_])[^,;\t\n]++(?:[,;\t]++"?[-0-9.eE]++"?){28,783}+\r?\n')
-_LABELLED_NUMBERS = {"json": _KEYED, "jsonl": _KEYED, "csv": _NAMED_ROW}
+_WIDE_ROW = re.compile(rb'(?:[,;\t]"?[-0-9.eE]++"?){27}')
+_BROKEN_RUNS = {"json": _KEYED, "jsonl": _KEYED, "csv": _WIDE_ROW}
 _VOCABULARY = re.compile(r"(?:^|[/_.-])(?:(?:vocab|merges)\.(?:txt|json|bpe)|tokenizer\.json)$|\.(?:vocab|tiktoken)$")
 _NARROW_STRING = re.compile(rb"[\t\n\r\x20-\x7e\x80-\xfe]{8,}")
 _WIDE_STRING = re.compile(rb"(?:[\t\n\r\x20-\x7e\xa0-\xff]\0|[\x01-\xff][\x01\x04]|[\x10-\x26] ){6,}")
@@ -60,14 +60,14 @@ def whole_text(source: Source, kind: Kind, ruler: Ruler[Any], key: str = "", rol
 
             yield from (arrays := arrays or WrittenArrays(source)).pieces(block, locate)
         if b"bdata" in block.data or b"ndarray" in block.data or b"__numpy__" in block.data:
-            from packager.formats.numerals import typed_arrays
+            from packager.formats.typed_arrays import typed_arrays
 
             yield from typed_arrays(source, block, locate)
         yield Text(runs.without_files(block), kind, "", locate, key, role, block.lead, block.trail)
-    if (labelled := _LABELLED_NUMBERS.get(source.reader)) and labelled.search(source.at(0, 1 << 16)):
-        from packager.formats.numerals import labelled_numbers
+    if (broken := _BROKEN_RUNS.get(source.reader)) and broken.search(source.at(0, 1 << 16)):
+        from packager.formats.numerals import keyed_numbers, uneven_grid
 
-        yield from labelled_numbers(source)
+        yield from uneven_grid(source) if source.reader == "csv" else keyed_numbers(source)
     source.cover()
 
 

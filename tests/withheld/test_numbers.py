@@ -123,6 +123,10 @@ def picture_forms(prefix, seed):
         f"{prefix}-keyed.jsonl": flat.to_json(orient="records", lines=True),
         f"{prefix}-grid.csv": pd.DataFrame(grey / 255).to_csv(sep=";", decimal=","),
         f"{prefix}-named.csv": pd.DataFrame(grey, [f"line {at}" for at in range(64)]).to_csv(),
+        f"{prefix}-gaps.csv": pd.DataFrame(grey)
+        .mask(np.eye(64) * (np.arange(64) % 30 == 9) > 0)
+        .assign(by="me")
+        .to_csv(),
         f"{prefix}-rows.csv": flat.assign(label=7).to_csv(),
         f"{prefix}-list.parquet": pd.DataFrame({"x": [other.ravel() / 255, grey.ravel() / 255]}).to_parquet(),
         f"{prefix}-grid.parquet": pd.DataFrame(grey).add_prefix("x").to_parquet(),
