@@ -71,7 +71,7 @@ def open_rows(item: TableFile) -> Iterator[Table]:
             names = [f"column_{number}" for number, _ in enumerate(table.header, 1)]
             yield Listed(table.format, _named(names, chain([table.header], (row.values() for _, row in table.rows()))))
         else:
-            member = table_format(section.name) if table.format == ZIP else None
+            member = table_format(str(steps_of(section.at)[0])) if table.format == ZIP else None
             yield Listed(member or table.format, (row for _, row in table.rows()))
 
 

@@ -98,7 +98,7 @@ def test_records_name_nested_rows_which_keep_their_context(workspace, by_rule):
 def test_a_document_too_large_to_hold_is_streamed(workspace, monkeypatch):
     monkeypatch.setattr("packager.profile.sections._LARGEST_DOCUMENT", 10)
     described = Described(workspace, {"t.json": json.dumps({"examples": rows(0, 3, tags=[{"a": 1}, {"a": 2}])})})
-    assert record_counts(described) == {"t_examples": 3}
+    assert record_counts(described) == {"t": 3}
 
 
 def test_splits_and_shards_in_any_format_are_one_table(workspace):
@@ -136,6 +136,22 @@ def test_topics_are_one_record_set_and_each_a_config_too(workspace):
 )
 def test_no_row_is_counted_twice(workspace, files, counts):
     assert record_counts(Described(workspace, {path: lines(own) for path, own in files.items()})) == counts
+
+
+def asked(start, count, answer):
+    return lines({"q": f"How heavy is pebble {n}?", "a": answer} for n in range(start, start + count))
+
+
+def test_variants_and_unions_stand_apart_and_are_not_the_default(workspace):
+    files = {"train.jsonl": asked(0, 5, "4"), "test.jsonl": asked(5, 3, "4"), "all.jsonl": asked(0, 8, "Four grams")}
+    files |= {"train_long.jsonl": asked(0, 5, "Four grams"), "test_long.jsonl": asked(5, 3, "Four grams")}
+    described = Described(workspace, files)
+    assert (list(described.configs), sizes(described.config())) == (["data", "all", "long"], {"train": 5, "test": 3})
+
+
+def test_many_conditions_of_the_same_questions_are_one_table(workspace):
+    files = {f"data/{language}.jsonl": asked(0, 3, language) for language in ("de", "fr", "it", "nl", "sv")}
+    assert record_counts(Described(workspace, files)) == {"data": 15}
 
 
 def test_the_default_config_is_the_dataset_and_not_its_results_or_examples(workspace):

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packager.core.patterns import matches
 from packager.core.selectors import steps_of, written
+from packager.describe.tables.names import split_word
 from packager.profile import TableProfile, profile_files, profile_tables, table_file
 from packager.profile.json_layouts import may_hold_rows, outermost, sections_at, sections_in
 from packager.profile.sections import TableFile, read_document
@@ -82,7 +83,9 @@ def _all_sections(searches: Sequence[_Search], workers: Workers) -> list[list[Se
 
 
 def _sections(searches: Sequence[_Search]) -> list[list[Section]]:
-    return list(map(_sections_of, searches))
+    """A file's only section needs no name, unless that is a split's."""
+    found = map(_sections_of, searches)
+    return [[replace(own[0], name="")] if len(own) == 1 and not split_word(own[0].name) else own for own in found]
 
 
 def _sections_of(search: _Search) -> list[Section]:

@@ -12,14 +12,12 @@ from packager.describe.tables.names import split_word, splits_named_by, stem_of,
 from packager.describe.tables.roles import Role, role_of
 from packager.findings import Finding, did_you_mean
 from packager.profile import TableProfile
-from packager.profile.overlap import repeating
+from packager.profile.overlap import Digests, repeating
 from packager.registry.places import Places
 from packager.registry.release import Table
 
-Digests = Callable[[Sequence[TableProfile]], list[bytes]]
-
 _MOST_COPIES = 3
-"""Where more results than this repeat each other, they are runs with one outcome, and no copies."""
+"""More files than this with the same questions are the dataset's languages or conditions, or runs, and no copies."""
 
 
 @dataclass
@@ -31,6 +29,8 @@ class Group:
     entries: dict[int, Table] = field(default_factory=dict)
     """The entries of release.yaml that declare it, by their index."""
     role: Role = Role.DECLARED
+    is_spare: bool = False
+    """It repeats another table, or has no splits where one of its columns has."""
 
     @property
     def description(self) -> str:
@@ -113,7 +113,10 @@ def unmatched(pattern: str, paths: Sequence[str], what: str) -> str:
 
 
 def undeclared_groups(
-    profiles: Sequence[TableProfile], ids: Ids, digests: Digests | None = None, most_joined: int = 0
+    profiles: Sequence[TableProfile],
+    ids: Ids,
+    digests: Callable[[Sequence[TableProfile]], list[Digests]] | None = None,
+    most_joined: int = 0,
 ) -> list[Group]:
     """Files of one role, format and set of columns are one table, but for those that repeat others' rows.
 
@@ -126,13 +129,18 @@ def undeclared_groups(
         alike[likeness if part.rows and not part.undecoded else part.label].append(part)
     compared = [part for parts in alike.values() if _may_repeat(parts) for part in parts]
     known = dict(zip((part.label for part in compared), digests(compared), strict=True)) if digests else {}
-    batches = [batch for parts in alike.values() for batch in _without_repeats(parts, known)]
-    groups = [Group("", parts, role=role_of(parts[0])) for parts in batches]
+    groups = [
+        Group("", batch, role=role_of(batch[0]), is_spare=bool(number))
+        for parts in alike.values()
+        for number, batch in enumerate(_without_repeats(parts, known))
+    ]
     groups = _with_splits_joined(groups, most_joined)
+    with_splits = {(group.role, _columns(group.parts)) for group in groups if len(_splits(group)) > 1}
     for group in groups:
+        group.is_spare |= not any(_splits(group)) and (group.role, _columns(group.parts)) in with_splits
         group.parts.sort(key=lambda part: part.label)
         group.splits = splits_named_by([part.label for part in group.parts])
-    groups.sort(key=lambda group: (group.role, -group.size, -sum(p.rows for p in group.parts), group.parts[0].label))
+    groups.sort(key=lambda group: (group.role, group.is_spare, -group.size, -_rows(group), group.parts[0].label))
     stems = list(map(_stem, groups))
     uses = Counter(stems)
     formats = Counter((stem, group.parts[0].format) for stem, group in zip(stems, groups, strict=True))
@@ -143,23 +151,35 @@ def undeclared_groups(
 
 
 def _may_repeat(parts: Sequence[TableProfile]) -> bool:
-    """The shards of one split do not, and they may be vast."""
+    """The shards of one split do not, and they may be vast. Nor do results of one length, which are runs."""
+    if len({part.rows for part in parts}) == 1 and role_of(parts[0]) is Role.RESULTS:
+        return False
     names = {(split_word(part.label), _subset(part)) for part in parts}
     stems = {stem_of(part.path) + part.label.removeprefix(part.path) for part in parts}
     return len(names) > len({split for split, _ in names}) or len(stems) < len(parts)
 
 
-def _without_repeats(parts: list[TableProfile], digests: dict[str, bytes]) -> list[list[TableProfile]]:
+def _without_repeats(parts: list[TableProfile], digests: dict[str, Digests]) -> list[list[TableProfile]]:
+    """The first batch has the originals. A few variants with the same questions count as repeats too."""
+    if parts[0].label not in digests:
+        return [parts]
+    is_result = role_of(parts[0]) is Role.RESULTS
+    variants = [] if is_result else _layers(parts, {part.label: digests[part.label].questions for part in parts}, True)
+    return variants or _layers(parts, {part.label: digests[part.label].rows for part in parts}, is_result) or [parts]
+
+
+def _layers(parts: list[TableProfile], digests: dict[str, bytes], few: bool) -> list[list[TableProfile]]:
+    """With `few`, none if they would be many."""
     layers: list[list[TableProfile]] = []
-    rest = sorted(parts, key=lambda part: -part.rows)
-    while rest[1:] and parts[0].label in digests:
-        if len(layers) == _MOST_COPIES and role_of(parts[0]) is Role.RESULTS:
-            return [parts]
+    rest = sorted(parts, key=lambda part: (-part.rows, len(part.label)))
+    while rest:
+        if few and len(layers) == _MOST_COPIES:
+            return []
         splits = splits_named_by([part.label for part in rest])
         marks = repeating([digests[part.label] for part in rest], list(splits.values()))
         layers.append([part for part, mark in zip(rest, marks, strict=True) if not mark])
         rest = [part for part, mark in zip(rest, marks, strict=True) if mark]
-    return [*layers, rest] if rest else layers
+    return layers
 
 
 def _with_splits_joined(groups: list[Group], most: int) -> list[Group]:
@@ -177,6 +197,10 @@ def _with_splits_joined(groups: list[Group], most: int) -> list[Group]:
             others.append(group)
             result.append(group)
     return result
+
+
+def _rows(group: Group) -> int:
+    return sum(part.rows for part in group.parts)
 
 
 def _splits(group: Group) -> set[str]:
@@ -207,7 +231,7 @@ def _stem(group: Group) -> str:
     subsets = list(group.subsets())
     first = list(_shared(subsets))
     last = list(_shared([words[len(first) :][::-1] for words in subsets]))[::-1]
-    return slug("_".join([*first, *last]) or ("results" if group.role is Role.RESULTS else "data"))
+    return slug("_".join(dict.fromkeys([*first, *last])) or ("results" if group.role is Role.RESULTS else "data"))
 
 
 def _shared(subsets: Sequence[tuple[str, ...]]) -> Iterator[str]:
