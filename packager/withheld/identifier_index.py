@@ -66,7 +66,7 @@ def index_identifiers(project: Project, store: Store, entries: Array) -> tuple[d
     numbers = _numbers(entries, values, names, store.mapped("kept_numbers"))
     hashed = np.flatnonzero(np.isin(entries["column"], declared) & (entries["size"] >= _SHORTEST_HASHED))
     digests = digests_of([values[index] for index in hashed.tolist()], hashed)
-    in_cells = np.union1d(plain["column"], entries["column"][numbers["entry"][~numbers["is_searched"]]]).tolist()
+    in_cells = np.union1d(plain["column"], _with_short_numbers(entries, numbers)).tolist()
     arrays = {
         "identifiers": entries, "identifier_hashes": entries["hash"], "anchor_sieve": _sieve(searched["anchor"]),
         "numbers": numbers, "number_values": numbers["value"], "kept": kept if in_cells else kept[:0],
@@ -88,6 +88,12 @@ def _named_like(project: Project, column: Column) -> tuple[str, ...]:
     """The columns in which a value is looked for: its own, or for one that has none all those of its asset."""
     declared = project.assets[column.asset].identifiers
     return (declared or (KEY,)) if column.name in (FILE_NAMES, KEY, KEYS) else (column.name,)
+
+
+def _with_short_numbers(entries: Array, numbers: Array) -> Array:
+    """Columns such as `CL0017`, whose numbers are plain. A stray short one among long ones is not worth parsing for."""
+    columns = entries["column"][numbers["entry"]]
+    return np.flatnonzero(np.bincount(columns, ~numbers["is_searched"]) * 50 > np.bincount(columns))
 
 
 def _distinct(entries: Array) -> Array:

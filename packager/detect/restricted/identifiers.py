@@ -80,15 +80,21 @@ class Identifiers:
                         yield _Sighting(entry, start, end)
 
     @cached_property
-    def _searched_numbers(self) -> tuple[Array, Array]:
+    def _searched_numbers(self) -> tuple[Array, Array, Array, bytes]:
+        """The sorted numbers, where the run of each ends, their entries, and the first signs of their ids."""
         searched = self.store["numbers"][self.store["numbers"]["is_searched"]]
-        return searched["value"].copy(), searched["entry"]
+        values, entries = searched["value"].copy(), searched["entry"]
+        initials = self.store["identifier_texts"][self.entries["start"][entries]].tobytes().lower()
+        return values, values.searchsorted(values, "right"), entries, initials
 
     def _by_number(self, data: bytes, kind: Kind) -> Iterator[_Sighting]:
-        values, entries = self._searched_numbers
+        values, stops, entries, initials = self._searched_numbers
         for found in written_numbers(data, values, in_rows=kind is Kind.ROWS) if len(values) else ():
-            number = np.uint64(found.number)
-            for entry in entries[values.searchsorted(number) : values.searchsorted(number, "right")].tolist():
+            for at in range(found.at, stops[found.at]):
+                # Two sources often count alike, under prefixes of their own.
+                if found.before and (initial := chr(initials[at])).isalpha() and initial not in found.before:
+                    continue
+                entry = int(entries[at])
                 prefix, _ = numbered(self.store.identifier(entry).decode()) or ("", 0)
                 if prefixes_agree(prefix, found.before) and not found.after:
                     yield _Sighting(entry, found.start, found.end, "in another form")

@@ -28,7 +28,8 @@ _MANTISSA = re.compile(rb"(?<![\w.])[1-9]\.[0-9]{5,18}[eE]\Z")
 
 
 class Written(NamedTuple):
-    number: int
+    at: int
+    """The first place of its number among the known ones."""
     start: int
     end: int
     before: str = ""
@@ -39,9 +40,9 @@ class Written(NamedTuple):
 def written_numbers(data: bytes, known: Array, *, in_rows: bool) -> Iterator[Written]:
     """Where the text has one of the sorted `known` numbers."""
     yield from _in_digits(data, known)
-    for found in (*_in_thousands(data, in_rows), *_with_exponents(data)):
-        if known.take(known.searchsorted(np.uint64(found.number)), mode="clip") == found.number:
-            yield found
+    for number, start, end in (*_in_thousands(data, in_rows), *_with_exponents(data)):
+        if known.take(at := int(known.searchsorted(np.uint64(number))), mode="clip") == number:
+            yield Written(at, start, end)
 
 
 def _in_digits(data: bytes, known: Array) -> Iterator[Written]:
@@ -55,30 +56,31 @@ def _in_digits(data: bytes, known: Array) -> Iterator[Written]:
     numbers = np.zeros(len(starts), np.uint64)
     for place in range(min(_LONGEST, int((ends - starts).max(initial=0)))):
         numbers += digits.take(ends - 1 - place, mode="clip") * (ends - place > starts) * _POWERS[place]
-    hits = known.take(known.searchsorted(numbers), mode="clip") == numbers
-    for number, start, end in zip(
-        numbers[hits].tolist(), (starts[hits] - 2).tolist(), (ends[hits] - 2).tolist(), strict=True
+    places = known.searchsorted(numbers)
+    hits = known.take(places, mode="clip") == numbers
+    for at, start, end in zip(
+        places[hits].tolist(), (starts[hits] - 2).tolist(), (ends[hits] - 2).tolist(), strict=True
     ):
         before, after = _BEFORE.search(data, max(0, start - 21), start), _AFTER.match(data, end)
         if not (before and after) or len(data[start:end].lstrip(b"0")) > _LONGEST:
             continue
         # A hash has long runs of digits by chance.
         if not (after[0] and _HEXADECIMAL.fullmatch(data, before.start(), after.end())):
-            yield Written(number, before.start(), after.end(), before[0].decode().lower(), after[0].decode())
+            yield Written(at, before.start(), after.end(), before[0].decode().lower(), after[0].decode())
 
 
-def _in_thousands(data: bytes, in_rows: bool) -> Iterator[Written]:
+def _in_thousands(data: bytes, in_rows: bool) -> Iterator[tuple[int, int, int]]:
     for mark, pattern in _GROUPS:
         for rest in pattern.finditer(data) if mark in data else ():
             first = _FIRST_GROUP.search(data, max(0, rest.start() - 3), rest.start())
             # Among rows, a comma or a space outside quotes parts two cells.
             if first and not (in_rows and mark in b", " and data[first.start() - 1 : first.start()] not in b'"\t;'):
-                yield Written(int(first[0] + rest[0].replace(mark, b"")), first.start(), rest.end())
+                yield int(first[0] + rest[0].replace(mark, b"")), first.start(), rest.end()
 
 
-def _with_exponents(data: bytes) -> Iterator[Written]:
+def _with_exponents(data: bytes) -> Iterator[tuple[int, int, int]]:
     for exponent in _EXPONENT.finditer(data):
         if first := _MANTISSA.search(data, max(0, exponent.start() - 21), exponent.start()):
             digits = cleaned((first[0] + exponent[0]).decode())
             if digits.isdigit():
-                yield Written(int(digits), first.start(), exponent.end())
+                yield int(digits), first.start(), exponent.end()

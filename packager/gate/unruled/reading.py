@@ -19,7 +19,7 @@ from packager.findings import Finding, finding
 from packager.formats.cells import HEADERLESS, ID_LIKE, named_as, words_of
 from packager.formats.pieces import Cells, ReadOptions, Unread
 from packager.plan.types import PlannedFile
-from packager.tables.values import list_items, texts_of
+from packager.tables.values import list_items, text_of, texts_of
 from packager.withheld.plainness import PLACEHOLDERS
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3})?")
@@ -29,6 +29,7 @@ _CODE = re.compile(
 """Five digits, or a long word that is more than a name and a counter."""
 _PART = re.compile(r"\.(?:parquet|arrow|feather|orc)$|/part-[^/]*$")
 _TRUTH = {"true": 2, "false": 1}
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 _SORT_AT = 61
 
 
@@ -57,6 +58,8 @@ def keys_of(texts: Sequence[str]) -> Array:
 
 
 def keys_of_cells(cells: Sequence[Any]) -> Array:
+    if _SCALARS.issuperset(map(type, cells)):
+        return keys_of(list(map(text_of, cells)))
     texts = [(cell,) if type(cell) is str else texts_of(cell) for cell in cells]
     keys = np.zeros(len(cells), np.uint64)
     rows = np.repeat(np.arange(len(cells)), list(map(len, texts)))
@@ -80,12 +83,17 @@ def _key(text: str) -> int:
         return _TRUTH.get(text, 0)
     if text[0] == "[" and not text[1:].lstrip().startswith("[") and (items := list_items(text)) is not None:
         return _of_items(keys_of(items).tolist())
-    if not text.isdecimal() and _NUMBER.fullmatch(text) and math.isfinite(number := float(text.replace(",", "."))):
+    if (
+        text[0] < "a"
+        and not text.isdecimal()
+        and _NUMBER.fullmatch(text)
+        and math.isfinite(number := float(text.replace(",", ".")))
+    ):
         if number.is_integer() and 0 <= number < 1e18:
             return int(number) + 1
         # As many digits as every format keeps.
         text = f"{number:.6g}"
-        sort = Sort.OTHER if float(f"{number:.3g}") == float(text) else Sort.MEASURE
+        sort = Sort.MEASURE if len(text.partition("e")[0].lstrip("-0.").replace(".", "")) > 3 else Sort.OTHER
     elif len(words := text.split()) > 1:
         text, sort = " ".join(words), Sort.TEXT if len(words) >= RUN else Sort.OTHER
     else:
