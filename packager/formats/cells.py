@@ -175,10 +175,11 @@ def _top(rows: list[list[str]]) -> int | None:
 
 
 def _is_data(row: list[str], following: list[str]) -> bool:
-    """Whether most cells that stand above one with a digit have a digit too, and one of them is of the same make."""
+    """Whether half the cells that stand above one with a digit have a digit too, and one is of the same make."""
     pairs = [(cell, below) for cell, below in zip(row, following, strict=False) if cell and _DIGITS.search(below)]
-    alike = (_NUMBER.fullmatch(cell) or cell[:2] == below[:2] or len(cell) == len(below) for cell, below in pairs)
-    return 2 * sum(bool(_DIGITS.search(cell)) for cell, _ in pairs) > len(pairs) and any(alike)
+    with_digits = [(cell, below) for cell, below in pairs if _DIGITS.search(cell)]
+    alike = (_NUMBER.fullmatch(cell) or cell[:2] == below[:2] or len(cell) == len(below) for cell, below in with_digits)
+    return 2 * len(with_digits) >= len(pairs) and any(alike)
 
 
 def cells_in_rows(

@@ -90,9 +90,8 @@ def read_json(source: Source) -> Output:
             raise ValueError
         document = _parsed(shown(source.at(0, source.size)).removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        yield from (
-            _rows(source, ruler) if opening.partition(b"\n")[0].rstrip().endswith(b"}") else _cells(source, ruler)
-        )
+        line, end, _ = opening.partition(b"\n")
+        yield from _rows(source, ruler) if end and line.rstrip().endswith(b"}") else _cells(source, ruler)
         if header := _SPLIT_FORM.match(opening):
             yield from _split_cells(source, header[1])
     else:

@@ -103,7 +103,7 @@ def _settings(source: Source) -> Iterator[Cells]:
         documents = _yaml_documents(source)
     except (yaml.YAMLError, RecursionError):
         for block, locate in ruled_blocks(source, LINES):
-            text = Text(block.data, Kind.ROWS, "", locate, lead=block.lead, trail=block.trail)
+            text = Text(block.data, Kind.PROSE, "", locate, lead=block.lead, trail=block.trail)
             yield from labelled_cells(text, source.options.columns)
         return
     yield from Tree(source.options.columns, shared=True).of_document(documents[0] if len(documents) == 1 else documents)
