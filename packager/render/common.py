@@ -48,6 +48,8 @@ def waiver_home(item: Finding) -> str:
 
 def cause_waiver(cause: Cause) -> str:
     """For the whole cause if a few entries do that, and else for its first place."""
+    if cause.first.passage:
+        return "\n".join(waivers_for(cause.findings))  # a group of passages is accepted in one paste
     for findings in (cause.findings, cause.spots[0].findings):
         if len(waivers := waivers_for(item for item in findings if item.severity is cause.first.severity)) <= 4:
             break

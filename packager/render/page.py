@@ -80,7 +80,7 @@ def _cause(cause: Cause, planned: Mapping[str, str]) -> dict[str, object]:
         "setting": setting,
         "registry": registry,
         "reason": printable(first.reason),
-        "waiver": "\n".join(waivers_for(cause.findings)) if first.passage else cause_waiver(cause),
+        "waiver": cause_waiver(cause),
         "home": waiver_home(first),
         "spots": [_spot(spot, title, is_alone=len(cause.spots) == 1) for spot in cause.spots],
     }

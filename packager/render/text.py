@@ -26,6 +26,7 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _SPOTS_OF_A_CAUSE = 5
 _CAUSES_OF_A_RULE = 10
 _HOSTS_SHOWN = 20
+_LINES_OF_A_WAIVER = 60
 
 
 def as_text(report: Report, *, waivers: bool = True, with_verdict: bool = True) -> Iterator[str]:
@@ -101,6 +102,9 @@ def _cause(cause: Cause, remedy_above: str, with_waiver: bool) -> Iterator[str]:
         yield f"  ... and {counted(sum(spot.count for spot in rest), 'more time')}, in {files}"
     yield f"  Fix: {printable(first.remedy) if first.remedy != remedy_above else 'As above.'}"
     if with_waiver and first.severity is Severity.ERROR and (waiver := cause_waiver(cause)):
-        yield style(f"  If it is harmless, add this under `waivers:` in {waiver_home(first)}:", dim=True)
-        yield from (style(f"    {line}", dim=True) for line in waiver.split("\n"))
+        if len(lines := waiver.split("\n")) > _LINES_OF_A_WAIVER:
+            yield style("  `--report FILE.html` shows each beside its source, with one waiver for them all.", dim=True)
+        else:
+            yield style(f"  If it is harmless, add this under `waivers:` in {waiver_home(first)}:", dim=True)
+            yield from (style(f"    {line}", dim=True) for line in lines)
     yield ""

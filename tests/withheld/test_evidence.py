@@ -136,6 +136,13 @@ def test_chinese_with_one_tagged_character_to_a_line(workspace):
     assert flagged(workspace, {"ner.txt": "".join(f"{sign} O\n" for sign in text)}, LEAK) == {"ner.txt"}
 
 
+def test_a_passage_is_one_finding_though_a_decoded_view_shows_only_its_end(workspace):
+    text = words("long", 400)
+    withhold_texts(workspace, [text])
+    [found] = found_in(workspace, {"a.md": f"{text} café"})
+    assert found.match == text
+
+
 def test_both_texts_are_shown_as_written_with_the_shared_wording_marked(workspace):
     first, second = words("first", 10), words("second", 11)
     withhold_texts(workspace, [f"Café: {first}, {second}! The end."])

@@ -1,7 +1,7 @@
 """Finds withheld wording. Hashes of rare phrases propose a place, and the withheld text itself confirms it."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -20,7 +20,7 @@ from packager.detect.restricted.store import Store, key_of
 from packager.detect.restricted.tagged import among, down_the_fields
 from packager.detect.restricted.words import BREAK, Array, Words
 from packager.findings import Finding, finding
-from packager.formats.pieces import Text
+from packager.formats.pieces import Kind, Text
 
 MOST_LISTED = {Verdict.LEAK: 300, Verdict.SHARED: MOST}
 """For each file in a batch. If there are more, `MOST` are listed and one finding stands for the others."""
@@ -71,11 +71,12 @@ class _Reading:
         return list(map(self.view.origin, self.words.offsets(self.words.starts[indexes]).tolist()))
 
 
-@dataclass
+@dataclass(eq=False)
 class _Passage:
     reading: _Reading
     shipped: Text
-    within: int
+    origins: Sequence[int]
+    """Where in the batch its words start."""
     text: int
     pieces: Sequence[Piece]
     weight: Weighed
@@ -96,22 +97,32 @@ class Found:
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self.tallies: defaultdict[tuple[str, Verdict], _Tally] = defaultdict(_Tally)
-        self.told: dict[int, Verdict] = {}
-        """The verdict on the word that starts at an offset."""
+        self.told: dict[int, _Passage] = {}
+        """The gravest passage that holds the word at an offset."""
+
+    def start_of(self, origin: int) -> int:
+        """Of the text that holds an offset."""
+        return self.batch.starts[bisect_right(self.batch.starts, origin) - 1]
 
     def is_full(self, path: str, verdict: Verdict) -> bool:
-        return len(self.tallies[path, verdict].passages) > MOST_LISTED[verdict]
+        tally = self.tallies[path, verdict]
+        return bool(tally.unread) or len(tally.passages) > MOST_LISTED[verdict]
 
     def add(self, reading: _Reading, text: int, pieces: Sequence[Piece], weight: Weighed) -> None:
         origins, verdict = reading.origins(reading.shared(pieces)), weight.verdict
-        owner = bisect_right(self.batch.starts, origins[0]) - 1
-        shipped, base = self.batch.texts[owner], self.batch.starts[owner]
+        shipped, base = self.batch.text_at(origins[0]), self.start_of(origins[0])
         is_neighbours = origins[-1] - base < shipped.lead or origins[0] - base >= len(shipped.data) - shipped.trail
-        new = [origin for origin in origins if self.told.get(origin, Verdict.NONE) < verdict]
-        if len(new) >= _NEW_WORDS and not is_neighbours:
-            self.told.update(dict.fromkeys(new, verdict))
-            passage = _Passage(reading, shipped, origins[0] - base, text, pieces, weight)
-            self.tallies[shipped.path, verdict].passages.append(passage)
+        earlier = [known for origin in origins if (known := self.told.get(origin))]
+        if is_neighbours or len(origins) - sum(known.weight.verdict >= verdict for known in earlier) < _NEW_WORDS:
+            return
+        passage = _Passage(reading, shipped, origins, text, pieces, weight)
+        # A decoded view ends where there is no more to decode, so it may have shown a part of this one.
+        for known, words in Counter(earlier).items():
+            tally = self.tallies[shipped.path, known.weight.verdict]
+            if words == len(known.origins) and known.weight.verdict <= verdict and known in tally.passages:
+                tally.passages.remove(known)
+        self.told.update({at: passage for at in origins if self.told.get(at, passage).weight.verdict <= verdict})
+        self.tallies[shipped.path, verdict].passages.append(passage)
 
 
 class Passages:
@@ -180,13 +191,14 @@ class Passages:
 
     def findings(self, found: Found) -> Iterator[Finding]:
         for (path, verdict), tally in found.tallies.items():
-            passages = sorted(tally.passages, key=lambda passage: passage.within)
+            passages = sorted(tally.passages, key=lambda passage: passage.origins[0])
             is_full = found.is_full(path, verdict)
-            yield from map(self._finding, passages[:MOST] if is_full else passages)
-            if is_full:
-                yield self._rest(found, passages[MOST:], tally.unread)
+            listed = passages[: min(MOST, len(passages) - 1)] if is_full else passages
+            yield from (self._finding(found, passage) for passage in listed)
+            if is_full and passages:
+                yield self._rest(found, passages[len(listed) :], tally.unread)
 
-    def _finding(self, passage: _Passage) -> Finding:
+    def _finding(self, found: Found, passage: _Passage) -> Finding:
         entry, weight, words = self.store["texts"][passage.text], passage.weight, passage.reading.words
         origin = self.store.origin(entry["source"], int(entry["row"]), self.store.columns[entry["column"]].name)
         amount = "The whole of" if weight.is_whole else f"{weight.words} words of"
@@ -199,25 +211,29 @@ class Passages:
             _RULES[weight.verdict],
             passage.shipped.path,
             f"{amount} a text that the asset `{origin.asset}` withholds, with {telling} that no other case has.",
-            location=passage.shipped.place(passage.within),
+            location=passage.shipped.place(passage.origins[0] - found.start_of(passage.origins[0])),
             match=" ".join(words.data[spans[0][0] : spans[-1][1]].decode(errors="replace").split()),
             excerpt=excerpt(words.data, spans[0][0], spans[-1][1]),
             origin=origin.place,
         )
         wording = b" ".join(words.spelt(index, index + 1)[0] for index in indexes.tolist())
-        sides = _marked(words.data, spans), _marked(original.data, _spans(original, theirs))
+        edge = b"\n" if passage.shipped.kind is Kind.ROWS else BREAK
+        sides = _marked(words.data, spans, edge), _marked(original.data, _spans(original, theirs), BREAK)
         return replace(item, passage=_digest(wording), sides=sides)
 
     def _rest(self, found: Found, passages: Sequence[_Passage], unread: Sequence[tuple[int, int]]) -> Finding:
         """Its digest is of every byte around them and of the texts that they match, so that any change shows."""
-        first = self._finding(passages[0])
+        first = self._finding(found, passages[0])
         shipped = [text.data for text in found.batch.texts if text.path == first.path]
         texts = sorted({passage.text for passage in passages} | {text for _, text in unread})
         digest = _digest(*shipped, np.sort(self.store["texts"]["hash"][texts]).tobytes())
+        rest = replace(first, match="", passage=digest)
+        if passages[0].weight.verdict is Verdict.SHARED:
+            return replace(rest, message="More such wording occurs in this file, too much to list.")
         places = sorted(origin for origin, _ in unread if origin not in found.told)
         count = len(passages) + sum(b - a > _CONTEXT_BYTES // 4 for a, b in pairwise([-_CONTEXT_BYTES, *places]))
-        message = "More passages of withheld texts occur from here on, too many to list. Their count is an estimate."
-        return replace(first, message=message, match="", count=count, passage=digest)
+        message = "More passages of withheld texts occur in this file, too many to list. Their count is an estimate."
+        return replace(rest, message=message, count=count)
 
 
 def _within(ranges: Iterable[tuple[int, int]]) -> Array:
@@ -235,12 +251,12 @@ def _spans(words: Words, indexes: Array) -> list[tuple[int, int]]:
     return [words.span(int(indexes[a]), int(indexes[b - 1]) + 1) for a, b in pairwise([*firsts, len(indexes)])]
 
 
-def _marked(data: bytes, spans: Sequence[tuple[int, int]]) -> tuple[str, ...]:
-    """The spans with what lies between and around them, in parts of which every second is a span."""
+def _marked(data: bytes, spans: Sequence[tuple[int, int]], edge: bytes) -> tuple[str, ...]:
+    """The spans with what lies between them, and around them up to an `edge`. Every second part is a span."""
     limit = spans[0][0] + _SHOWN_BYTES
-    edges = [min(edge, limit) for span in spans if span[0] < limit for edge in span]
+    edges = [min(at, limit) for span in spans if span[0] < limit for at in span]
     start, end = max(0, edges[0] - _CONTEXT_BYTES), edges[-1] + _CONTEXT_BYTES
-    before, after = data[start : edges[0]].split(BREAK), data[edges[-1] : end].split(BREAK)
+    before, after = data[start : edges[0]].split(edge), data[edges[-1] : end].split(edge)
     head = "…".encode() * (start > 0 and len(before) == 1) + before[-1].lstrip()
     tail = after[0].rstrip() + "…".encode() * (end < len(data) and len(after) == 1)
     return tuple(part.decode(errors="ignore") for part in (head, *(data[a:b] for a, b in pairwise(edges)), tail))

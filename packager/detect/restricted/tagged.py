@@ -117,5 +117,5 @@ def _fields(words: Words, data: Array, near: Array) -> Array:
     numbers = np.cumsum(skips + 1)
     numbers -= np.maximum.accumulate(numbers * opens)
     places = np.where(is_named & ~opens, words.hashes[near[own - 1]], numbers.view(np.uint64))
-    keys: Array = mix(places) + signs
-    return keys.take(np.cumsum(~is_joined) - 1)
+    keys: Array = (mix(places) + signs)[np.cumsum(~is_joined) - 1]
+    return keys
