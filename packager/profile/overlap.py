@@ -53,17 +53,14 @@ def _are_questions(values: Sequence[object]) -> bool:
     return 10 * len(sentences) >= 9 * max(len(values), 2)
 
 
-def repeating(digests: Sequence[bytes], splits: Sequence[str]) -> list[bool]:
-    """Whether each repeats earlier ones of its own split."""
-    marks = [False] * len(digests)
-    for split in set(splits):
-        own = [index for index, name in enumerate(splits) if name == split]
-        rows = [np.frombuffer(digests[index], np.uint64) for index in own]
-        sizes = np.array([len(one) for one in rows])
-        _, first, inverse = np.unique(np.concatenate(rows), return_index=True, return_inverse=True)
-        owners = np.repeat(np.arange(len(own)), sizes)[first][inverse]
-        for number, held in enumerate(np.split(owners, np.cumsum(sizes)[:-1])):
-            earlier, shared = np.unique(held[held < number], return_counts=True)
-            is_repeat = _SHARE * shared.sum() >= sizes[number] or (_SHARE * shared >= sizes[earlier]).any()
-            marks[own[number]] = bool(len(earlier) and is_repeat)
+def repeating(units: Sequence[Sequence[bytes]]) -> list[bool]:
+    """Whether each repeats earlier ones. A unit is the digests of some files that belong together."""
+    rows = [np.unique(np.frombuffer(b"".join(unit), np.uint64)) for unit in units]
+    sizes = np.array([len(own) for own in rows])
+    _, first, inverse = np.unique(np.concatenate(rows), return_index=True, return_inverse=True)
+    owners = np.repeat(np.arange(len(units)), sizes)[first][inverse]
+    marks = []
+    for number, held in enumerate(np.split(owners, np.cumsum(sizes)[:-1])):
+        earlier, shared = np.unique(held[held < number], return_counts=True)
+        marks.append(bool(_SHARE * shared.sum() >= sizes[number] or (_SHARE * shared >= sizes[earlier]).any()))
     return marks

@@ -149,6 +149,14 @@ def test_variants_and_unions_stand_apart_and_are_not_the_default(workspace):
     assert (list(described.configs), sizes(described.config())) == (["data", "all", "long"], {"train": 5, "test": 3})
 
 
+def test_each_fold_is_a_table_with_both_its_splits(workspace):
+    files = {f"data/fold{n}/dev.jsonl": lines(rows(2 * n, 2)) for n in range(4)}
+    files |= {f"data/fold{n}/train.jsonl": lines(r for r in rows(0, 8) if r["n"] // 2 != n) for n in range(4)}
+    described = Described(workspace, files | {"PebbleCount.jsonl": '{"a": 1}\n'})
+    assert list(described.configs) == ["PebbleCount", *(f"data_fold{n}" for n in range(4))]
+    assert sizes(described.config("data_fold2")) == {"train": 6, "validation": 2}
+
+
 def test_many_conditions_of_the_same_questions_are_one_table(workspace):
     files = {f"data/{language}.jsonl": asked(0, 3, language) for language in ("de", "fr", "it", "nl", "sv")}
     assert record_counts(Described(workspace, files)) == {"data": 15}

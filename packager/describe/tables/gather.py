@@ -9,7 +9,7 @@ from packager.core.hashing import FileEntry
 from packager.core.wording import counted, listed, sized
 from packager.describe.ids import Ids, slug
 from packager.describe.tables.found import find_tables
-from packager.describe.tables.grouping import Group, by_format, declared_groups, undeclared_groups
+from packager.describe.tables.grouping import Group, by_format, declared_groups, namesake_first, undeclared_groups
 from packager.describe.tables.kinds import first_change
 from packager.describe.tables.names import stem_of
 from packager.describe.tables.pictures import names_each_once, picture_columns, pictures_named
@@ -107,6 +107,7 @@ class _Gathering:
         ids.new("default")
         taken = {part.label for group in declared for part in group.parts}
         others = undeclared_groups([part for part in profiles if part.label not in taken], ids, self._digests, most)
+        others = namesake_first(others, release.name)
         self.findings += _unreadable([part for part in profiles if not _is_readable(part)])
         groups = (
             replace(group, parts=list(filter(_is_readable, group.parts)))

@@ -8,13 +8,15 @@ from itertools import takewhile
 from packager.core.patterns import is_literal, matches
 from packager.core.selectors import leads_to, steps_of
 from packager.describe.ids import Ids, slug
-from packager.describe.tables.names import split_word, splits_named_by, stem_of, subset_of
+from packager.describe.tables.names import split_word, splits_named_by, stem_of, subset_of, words_of
 from packager.describe.tables.roles import Role, role_of
 from packager.findings import Finding, did_you_mean
 from packager.profile import TableProfile
 from packager.profile.overlap import Digests, repeating
 from packager.registry.places import Places
 from packager.registry.release import Table
+
+Unit = list[TableProfile]
 
 _MOST_COPIES = 3
 """More files than this with the same questions are the dataset's languages or conditions, or runs, and no copies."""
@@ -150,13 +152,27 @@ def undeclared_groups(
     return groups
 
 
+def namesake_first(groups: list[Group], release: str) -> list[Group]:
+    """A table that has the release's own name is the dataset, wherever it lies."""
+    names = (group for group in groups if group.role <= Role.OTHER and words_of(group.name) == words_of(release))
+    if (found := next(names, None)) is None:
+        return groups
+    return [replace(found, role=Role.DATA), *(group for group in groups if group is not found)]
+
+
+def _units(parts: Sequence[TableProfile]) -> list[Unit]:
+    """The splits and shards of one topic or fold stay together. A file's compressed copy is a unit of its own."""
+    units, copies = defaultdict(list), Counter[tuple[str, str]]()
+    for part in parts:
+        copies[name := (stem_of(part.path), _section_name(part))] += 1
+        units[_subset(part), copies[name]].append(part)
+    return sorted(units.values(), key=lambda unit: (-sum(part.rows for part in unit), len(unit[0].label)))
+
+
 def _may_repeat(parts: Sequence[TableProfile]) -> bool:
-    """The shards of one split do not, and they may be vast. Nor do results of one length, which are runs."""
-    if len({part.rows for part in parts}) == 1 and role_of(parts[0]) is Role.RESULTS:
-        return False
-    names = {(split_word(part.label), _subset(part)) for part in parts}
-    stems = {stem_of(part.path) + part.label.removeprefix(part.path) for part in parts}
-    return len(names) > len({split for split, _ in names}) or len(stems) < len(parts)
+    """Results of one length are runs, whatever they share."""
+    are_runs = len({part.rows for part in parts}) == 1 and role_of(parts[0]) is Role.RESULTS
+    return not are_runs and len(_units(parts)) > 1
 
 
 def _without_repeats(parts: list[TableProfile], digests: dict[str, Digests]) -> list[list[TableProfile]]:
@@ -164,21 +180,22 @@ def _without_repeats(parts: list[TableProfile], digests: dict[str, Digests]) -> 
     if parts[0].label not in digests:
         return [parts]
     is_result = role_of(parts[0]) is Role.RESULTS
-    variants = [] if is_result else _layers(parts, {part.label: digests[part.label].questions for part in parts}, True)
-    return variants or _layers(parts, {part.label: digests[part.label].rows for part in parts}, is_result) or [parts]
+    layers = _layers(_units(parts), lambda part: digests[part.label].rows, few=is_result)
+    if not is_result:
+        layers = [own for layer in layers for own in _layers(layer, lambda p: digests[p.label].questions, few=True)]
+    return [[part for unit in layer for part in unit] for layer in layers]
 
 
-def _layers(parts: list[TableProfile], digests: dict[str, bytes], few: bool) -> list[list[TableProfile]]:
-    """With `few`, none if they would be many."""
-    layers: list[list[TableProfile]] = []
-    rest = sorted(parts, key=lambda part: (-part.rows, len(part.label)))
+def _layers(units: list[Unit], digest: Callable[[TableProfile], bytes], *, few: bool) -> list[list[Unit]]:
+    """No unit repeats another of its layer. With `few`, they all stay together if that takes many layers."""
+    layers: list[list[Unit]] = []
+    rest = units
     while rest:
         if few and len(layers) == _MOST_COPIES:
-            return []
-        splits = splits_named_by([part.label for part in rest])
-        marks = repeating([digests[part.label] for part in rest], list(splits.values()))
-        layers.append([part for part, mark in zip(rest, marks, strict=True) if not mark])
-        rest = [part for part, mark in zip(rest, marks, strict=True) if mark]
+            return [units]
+        marks = repeating([list(map(digest, unit)) for unit in rest])
+        layers.append([unit for unit, mark in zip(rest, marks, strict=True) if not mark])
+        rest = [unit for unit, mark in zip(rest, marks, strict=True) if mark]
     return layers
 
 
