@@ -1,5 +1,6 @@
 """Raster pictures: their metadata, their pixels, and whatever follows their end."""
 
+import io
 import logging
 import re
 import struct
@@ -7,7 +8,7 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from packager.formats.binary import trailing
 from packager.formats.compressed import inflate
@@ -41,13 +42,28 @@ def _open(source: Source) -> "Image":
     # Pillow's limit holds for the whole process, so it is never lowered: `check_pixels` enforces ours.
     Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, most)
     try:
-        return Image.open(source.window(), formats=_PILLOW_FORMATS)
+        stream = _with_one_property_table(source) if source.reader == "avif" else source.window()
+        return Image.open(stream, formats=_PILLOW_FORMATS)
     except Image.DecompressionBombError:
         raise past_limit("pixels", f"A picture has more than {most:,} pixels") from None
     except OSError as error:
         if str(error).startswith("Unsupported"):
             raise not_read(f"A picture of this kind ({error})", "Save it as PNG.") from None
         raise
+
+
+def _with_one_property_table(source: Source) -> BinaryIO:
+    """Some AVIF encoders give the transparency an `ipma` box of its own, which libavif refuses. They are joined."""
+    head = source.head
+    first = head.find(b"ipma") - 4
+    second = first + int.from_bytes(head[first : first + 4])
+    end = second + int.from_bytes(head[second : second + 4])
+    if first < 0 or end > len(head) or head[first + 4 : first + 12] != head[second + 4 : second + 12]:
+        return source.window()
+    count = sum(int.from_bytes(head[at + 12 : at + 16]) for at in (first, second))
+    entries = head[first + 16 : second] + head[second + 16 : end]
+    joined = struct.pack(">I8sI", end - first, head[first + 4 : first + 12], count) + entries + bytes(16)
+    return io.BytesIO(head[:first] + joined + source.exactly(end, source.size - end))
 
 
 def _load(source: Source) -> "Image":

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from packager.formats.arrays import column_of, in_memory, laid_out, read_array
-from packager.formats.cells import named_as
+from packager.formats.arrays import column_of, in_memory, laid_out, read_array, read_objects
+from packager.formats.cells import named_as, wanted_as
 from packager.formats.r_objects import MISSING_INTEGER, Lying, Parser, RObject
 from packager.formats.source import MEMORY_BYTES, Output, Source
 
@@ -16,13 +16,24 @@ _UNTELLING = ("class", "dim", "srcref")
 
 def read_r(source: Source) -> Output:
     pending, seen = [(PurePosixPath(source.name).stem, Parser(source).item())], set()
+    singles: list[tuple[str, object]] = []
     while pending:
         name, item = pending.pop()
         if item not in seen:
             seen.add(item)
-            if item.values is not None:
+            if _is_plain_single(item) and not wanted_as(name, source.options.columns):
+                singles.append((name, item.values.item()))
+            elif item.values is not None:
                 yield from _vector(source, name, item)
             pending += reversed(list(_parts(source, name, item)))
+    yield from read_objects(source, singles, str)
+
+
+def _is_plain_single(item: RObject) -> bool:
+    """Lists hold these by the thousand, so they are searched together."""
+    if not isinstance(item.values, np.ndarray) or item.values.size != 1:
+        return False
+    return item.values.dtype.hasobject or "class" not in item.attributes
 
 
 def _loaded(source: Source, item: RObject | None) -> Any:
@@ -34,7 +45,7 @@ def _loaded(source: Source, item: RObject | None) -> Any:
 
 
 def _parts(source: Source, name: str, item: RObject) -> Iterator[tuple[str, RObject]]:
-    names = _loaded(source, item.attributes.get("names"))
+    names = _loaded(source, item.attributes["names"]) if "names" in item.attributes else ()
     for index, (tag, part) in enumerate(item.parts):
         key = tag or (names[index] if index < len(names) else "")
         yield f"{name}.{key}"[-200:] if key else name, part

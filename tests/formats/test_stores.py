@@ -147,3 +147,16 @@ def test_the_thumbnail_of_a_pdf_page_is_a_picture():
 def test_an_avif_file_under_the_general_brand():
     data = carriers.image_file("AVIF").replace(b"ftypavif", b"ftypmif1")
     assert (pieces("a", data)[-1].reader, rules(pieces("a", data))) == ("avif", set())
+
+
+def test_an_avif_file_with_a_second_table_of_properties():
+    data = written(lambda out: carriers.picture("LA").convert("RGBA").rotate(9).save(out, "AVIF"))
+    start = data.index(b"ipma") - 4
+    middle, end = start + 19 + data[start + 18], start + int.from_bytes(data[start : start + 4])
+    halves = (carriers.box(b"ipma", bytes(7), b"\1", part) for part in (data[start + 16 : middle], data[middle:end]))
+    split = bytearray(data[:start] + b"".join(halves) + data[end:])
+    for at in (data.index(b"meta") - 4, data.index(b"iprp") - 4):
+        struct.pack_into(">I", split, at, int.from_bytes(data[at : at + 4]) + 16)
+    # The list of brands makes way, so that the pixels stay where they were.
+    found = pieces("a.avif", carriers.box(b"ftyp", data[8:16]) + bytes(split[32:]))
+    assert (rules(found), of_type(found, Picture)[0].load().mode) == (set(), "RGBA")
