@@ -90,7 +90,10 @@ def _with_promises(report: Report, croissant: Path, venue: Venue | None, options
     document, faults = parse(croissant, lenient=True)
     if document is None:
         return report
-    mending = Mending(document, options.where, options.workers, options.hashed)
+    try:
+        mending = Mending(document, options.where, options.workers, options.hashed)
+    except OSError:  # A file that the check itself did not need to read.
+        return report
     if not (mending.changes or faults):
         return report
     after = _validate(Parsed(mending.outline.document, []), venue, options)

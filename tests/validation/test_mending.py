@@ -182,6 +182,13 @@ def test_rows_are_found_inside_a_wrapper(dataset, columns):
     assert loaded(dataset) == LOADED
 
 
+def test_rows_of_nested_arrays_keep_their_gaps(dataset):
+    content = json.dumps({plot: {"rows": [ROWS[0], {"tag": "elm"}]} for plot in "ab"})
+    dataset.table("t.json", content, {"$.*.rows[*].tag": "sc:Text", "$.*.rows[*].height": "sc:Integer"})
+    assert dataset.fix()[0].findings == ()
+    assert loaded(dataset) == [[b"ash", 3], [b"elm", None]] * 2
+
+
 def test_two_arrays_of_one_file_both_load(dataset):
     content = json.dumps({"rows": ROWS, "plots": {name: {"soil": "clay"} for name in "abc"}})
     dataset.table("t.json", content, {"$.rows[*].tag": "sc:Text", "$.rows[*].height": "sc:Integer"})
@@ -217,6 +224,12 @@ def test_a_folder_becomes_a_pattern(dataset, keys):
     unfed(dataset)
     assert dataset.fix()[0].findings == ()
     assert loaded(dataset) == LOADED
+
+
+def test_inline_rows_follow_the_ids_that_their_fields_gain(dataset):
+    unfed(dataset)["data"] = json.loads(json.dumps(ROWS))
+    assert dataset.fix()[0].findings == ()
+    assert alone(dataset.folder / "fixed.json").values("trees/height") == [3, 5]
 
 
 def test_a_page_is_no_download_though_a_copy_is_at_hand(dataset):

@@ -36,7 +36,7 @@ _WITHOUT_DATA: tuple[Fix, ...] = (
     files.fix_addresses,
 )
 _WITH_PATHS = (files.fix_folders, files.fix_paths, files.fix_patterns)
-_WITH_TABLES = (feeding.fix_absent_sources, feeding.fix_rows_in_json)
+_WITH_TABLES = (feeding.fix_absent_sources, feeding.fix_rows_in_json, feeding.fix_gaps_in_deep_rows)
 
 
 class Mending:
@@ -55,7 +55,7 @@ class Mending:
             for fix_with_paths in _WITH_PATHS:
                 self._apply(fix_with_paths(self.outline, self._local))
             for fix_with_tables in _WITH_TABLES:
-                self._apply(fix_with_tables(self.outline, Tables(self.outline, self._local, self._scratch)))
+                self._apply(fix_with_tables(self.outline, self._tables))
             self._apply(links.fix_links(self.outline))
             self._apply(sources.fix_media_types(self.outline))
             self._apply(sources.fix_shared_json(self.outline))
@@ -78,6 +78,10 @@ class Mending:
     def _local(self) -> LocalFiles:
         return LocalFiles(self.outline, self._where, self._scratch)
 
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self.outline, self._local, self._scratch)
+
     def _apply(self, steps: Iterable[Change | Remark]) -> None:
         done = len(self.changes)
         for step in steps:
@@ -89,6 +93,7 @@ class Mending:
             document = self.outline.document
             self.outline = Outline(Document(document.raw, document.name))
             vars(self).pop("_local", None)
+            vars(self).pop("_tables", None)
 
 
 def write_fixed(

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from packager.validation.document import listed
 from packager.validation.fix.edits import Change, Remark, append, assign, free_id
 from packager.validation.fix.links import file_names
-from packager.validation.fix.tables import Table, Tables, source_of
-from packager.validation.jsonpaths import EACH, steps_of
+from packager.validation.fix.tables import Table, Tables, path_of, source_of
+from packager.validation.jsonpaths import EACH, Step, steps_of
 from packager.validation.mlcroissant import media
 from packager.validation.mlcroissant.rejections import link_kind
 from packager.validation.outline import Field, Outline, RecordSet, Resource
 from packager.validation.spelling import plain
+from packager.validation.values import rows_at
 
 # What tells the parts of one table apart: a split or a number, but no version.
 _PART = re.compile(r"(?i)(?<![a-z])(?:train(?:ing)?|val(?:id(?:ation)?)?|dev|test(?:ing)?)(?![a-z])|(?<![v\d.])\d+")
@@ -76,9 +77,28 @@ def fix_rows_in_json(outline: Outline, tables: Tables) -> Iterator[Change | Rema
             # Columns of the top rows are turned into paths later, with those of files that are not at hand.
             elif fits and (paths or fits[0].table.shown):
                 for field, steps in fits[0].steps.items():
-                    assert field.source
-                    for key, value in source_of(fits[0].table, steps, [n.raw for n in field.transforms]).items():
-                        yield assign(field.source, key, value)
+                    yield from _take(field, fits[0].table, steps)
+
+
+def fix_gaps_in_deep_rows(outline: Outline, tables: Tables) -> Iterator[Change]:
+    """Paths through several arrays, or through `.*`, skip the rows that lack a key, and our reader cannot tell."""
+    for record_set in outline.record_sets:
+        for resource in outline.origins(record_set):
+            fields = [field for field in record_set.leaves if field.origin == resource.node.id]
+            paths = {field: path for field in fields if (path := field.extracts("jsonPath"))}
+            for table in tables.of(resource) if paths and not rows_at(fields) else ():
+                start = path_of(table.rows or ())
+                keys = {field: steps_of("$" + path.removeprefix(start)) for field, path in paths.items()}
+                is_plain = all(steps and steps[0] in table.columns and EACH not in steps for steps in keys.values())
+                if table.has_gaps and is_plain and all(path.startswith(start) for path in paths.values()):
+                    for field, steps in keys.items():
+                        yield from _take(field, table, steps or ())
+
+
+def _take(field: Field, table: Table, steps: Sequence[Step]) -> Iterator[Change]:
+    assert field.source
+    for key, value in source_of(table, steps, [node.raw for node in field.transforms]).items():
+        yield assign(field.source, key, value)
 
 
 def _keys_of(path: str, table: Table) -> bool:

@@ -68,7 +68,7 @@ def fix_paths(outline: Outline, local: LocalFiles) -> Iterator[Change]:
     """A checksum tells which file of that name is meant. Without one, only the start of the path may be wrong."""
     for resource, alike in local.moved.items():
         if digest := as_hex(resource.node.text("sha256"), "sha256"):
-            meant = [file for file in alike if file_digest(file.path) == digest][:1]
+            meant = [file for file in alike if file.path.is_file() and file_digest(file.path) == digest][:1]
         else:
             meant = [file for file in alike if is_same_but_for_its_start(resource.url, file.name)]
         if len(meant) == 1 and meant[0].name != resource.url:

@@ -72,8 +72,9 @@ def fix_absent_ids(outline: Outline) -> Iterator[Change]:
             yield assign(record_set.node, "@id", name)
         for field in record_set.fields:
             label = field.node.text("name") or field.extracts("column")
-            if not field.node.id and label and not record_set.is_inline:
-                yield assign(field.node, "@id", free_id(f"{name}/{label}", taken))
+            if not field.node.id and label:
+                yield assign(field.node, "@id", new := free_id(f"{name}/{label}", taken))
+                _follow_in_record_set(record_set, label, new)
 
 
 def fix_repeated_ids(outline: Outline) -> Iterator[Change]:

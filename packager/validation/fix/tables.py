@@ -28,6 +28,8 @@ class Table:
     columns: Columns
     rows: tuple[Step, ...] | None = None
     """Where in a JSON file its rows stand. None in every other format."""
+    has_gaps: bool = False
+    """Some of those rows lack a key that others have."""
 
     @property
     def shown(self) -> str:
@@ -131,13 +133,13 @@ def _in_json(values: list[Any], steps: tuple[Step, ...]) -> Iterator[Table]:
     if items := [item for value in values if isinstance(value, list) for item in value if isinstance(item, dict)]:
         values, steps = items, (*steps, EACH)
     values = [value for value in values if isinstance(value, dict)]
-    if values and (items or not steps):
-        yield Table(_columns(values), steps)
+    if values and (not steps or steps[-1] in (EACH, _EACH_VALUE)):
+        yield Table(_columns(values), steps, has_gaps=len(set(map(frozenset, values))) > 1)
     inner = _by_key(values)
     rows = [row for found in inner.values() for row in found]
-    is_keyed = not items and len(rows) > 1 and all(isinstance(row, dict) for row in rows)
-    if is_keyed and set.intersection(*map(set, rows)):
-        yield Table(_columns(rows), (*steps, _EACH_VALUE))
-    if len(steps) < _DEEPEST_ROWS and len(inner) <= _MOST_KEYS:
+    is_keyed = not items and len(inner) > 1 and all(isinstance(row, dict) for row in rows)
+    if is_keyed and len(steps) < _DEEPEST_ROWS and set.intersection(*map(set, rows)):
+        yield from _in_json(rows, (*steps, _EACH_VALUE))
+    elif len(steps) < _DEEPEST_ROWS and len(inner) <= _MOST_KEYS:
         for key, found in inner.items():
             yield from _in_json(found, (*steps, key))
