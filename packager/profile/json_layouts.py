@@ -85,8 +85,13 @@ def _ways(value: Any, way: Way, declared: bool) -> Iterator[tuple[Way, Any]]:
     if not isinstance(value, dict) or not value:
         return
     items = list(value.values())
+    is_long = len(items) >= _FEWEST_VALUES
+    if is_long and _are_ids(value) and 2 * sum(isinstance(item, dict) for item in items) > len(items):
+        yield way, value
+        return
     if _are_alike(items) and not (_are_names(value) and all(map(_holds_rows, items))):
-        if declared or len(items) >= _FEWEST_KEYED:
+        # Further in, a few like objects under names are a breakdown of scores, or settings.
+        if declared or (len(items) >= _FEWEST_KEYED and (not way or is_long or _are_ids(value))):
             yield way, value
             return
     elif not _are_names(value) and all(isinstance(item, list) for item in items) and any(map(_has_objects, items)):

@@ -95,6 +95,14 @@ def test_records_name_nested_rows_which_keep_their_context(workspace, by_rule):
     assert described.config() == {"train": rows(0, 2, context="C", title="T")}
 
 
+def test_ragged_rows_by_id_load_and_maps_of_values_are_neither_joined_nor_the_default(workspace):
+    files = {f"data/{name}.json": {f"{n}": name * 50 for n in range(50)} for name in ("captions", "queries")}
+    files["data/notes.json"] = {f"{n}": {f"k{n % 5}": n} if n else None for n in range(50)}
+    files["scores.json"] = {"all": 0.5, "by_topic": {topic: {"right": 1, "of": 2} for topic in "abcdefghijk"}}
+    described = Described(workspace, {path: json.dumps(document) for path, document in files.items()})
+    assert list(record_counts(described).items()) == [("data_notes", 50), ("data_captions", 50), ("data_queries", 50)]
+
+
 def test_a_document_too_large_to_hold_is_streamed(workspace, monkeypatch):
     monkeypatch.setattr("packager.profile.sections._LARGEST_DOCUMENT", 10)
     described = Described(workspace, {"t.json": json.dumps({"examples": rows(0, 3, tags=[{"a": 1}, {"a": 2}])})})

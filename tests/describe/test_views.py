@@ -5,6 +5,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import yaml
 
 import packager
 from packager.core.hashing import hashed_file
@@ -12,6 +13,7 @@ from packager.export.request import Request
 from packager.export.run import export_bundle
 from packager.manifest.checksums import seal
 from packager.runtime.options import Options
+from packager.waivers import waiver_for
 from tests.describe.describing import parquet
 from tests.describe.test_layouts import picture_folder
 from tests.support import AUTHOR, digests
@@ -95,3 +97,19 @@ def test_a_large_picture_folder_passes_and_is_exported_for_a_host_that_lists_no_
     request = Request("openreview", tmp_path / "form.json", base_url="https://example.org/files")
     assert export_bundle(workspace.bundle, workspace.root, request, Options(jobs=1)).ok
     assert [node["@id"] for node in json.loads(request.out.read_bytes())["recordSet"]] == ["data_metadata"]
+
+
+@pytest.mark.parametrize("column", ["case", "note"])
+def test_withheld_content_in_a_table_with_a_view_is_one_cause_that_its_waivers_lift(workspace, column):
+    note = "The grey pebble lay\nbeneath a rusted anchor chain near the northern jetty, cracked along two quartz veins."
+    withheld = {"case": "PB-7741-QX", "note": note}
+    workspace.write("private/cases.jsonl", json.dumps(withheld) + "\n")
+    workspace.restrict(paths=["private/"], identifiers=["case"], texts=["note"])
+    rows = {f"k{n}": {"case": f"open-{n}", "note": "Round."} for n in range(3)}
+    rows["k1"][column] = withheld[column]
+    workspace.write("data/cases.json", json.dumps(rows, indent=1))
+    found = [item for item in packager.build(workspace.root, jobs=1).findings if item.severity == "error"]
+    assert [item.path for item in found] == ["data/cases.json"]
+    waivers = [waiver | {"reason": "Published by its owner."} for waiver in yaml.safe_load(waiver_for(found[0]))]
+    workspace.edit("policy", waivers=waivers)
+    assert packager.build(workspace.root, jobs=1).ok

@@ -19,7 +19,7 @@ from packager.tables.columns import name_key
 _SPLIT_TYPES = {
     "cr:TrainingSplit": ("train", "training"),
     "cr:ValidationSplit": ("validation", "valid", "val", "dev"),
-    "cr:TestSplit": ("test", "testing", "heldout"),
+    "cr:TestSplit": ("test", "testing", "heldout", "holdout", "testmini", "eval", "evaluation"),
 }
 UNNAMED_SPLIT = "train"
 """What Hugging Face calls the files that have no split."""

@@ -18,7 +18,7 @@ from packager.describe.tables.roles import Role
 from packager.findings import Finding, finding
 from packager.plan.names import name_findings
 from packager.profile import TableProfile, profile_tables, table_file
-from packager.profile.overlap import row_digests
+from packager.profile.overlap import Digests, row_digests
 from packager.profile.sections import TableFile
 from packager.registry.project import Project
 from packager.runtime.cache import Cache
@@ -144,7 +144,7 @@ class _Gathering:
     def _file(self, part: TableProfile) -> TableFile:
         return table_file(self.project, self.root, part.path, ruled_format(part.path) or part.format, part.section)
 
-    def _digests(self, parts: Sequence[TableProfile]) -> list[bytes]:
+    def _digests(self, parts: Sequence[TableProfile]) -> list[Digests]:
         return row_digests(list(map(self._file, parts)), self.workers, self.cache)
 
     def _loaded(self, group: Group) -> Loaded:

@@ -32,7 +32,7 @@ class Group:
     """The entries of release.yaml that declare it, by their index."""
     role: Role = Role.DECLARED
     is_spare: bool = False
-    """It repeats another table, or has no splits where one of its columns has."""
+    """It repeats another table, is a bare list of values, or lacks the splits that a like table has."""
 
     @property
     def description(self) -> str:
@@ -127,7 +127,8 @@ def undeclared_groups(
     alike: defaultdict[object, list[TableProfile]] = defaultdict(list)
     for part in profiles:
         # A file that names no split is not added to the training split of others.
-        likeness = (role_of(part), part.format, bool(split_word(part.label)), _columns([part]))
+        schema = _subset(part) if _is_bare(part) else _columns([part])
+        likeness = (role_of(part), part.format, bool(split_word(part.label)), schema)
         alike[likeness if part.rows and not part.undecoded else part.label].append(part)
     compared = [part for parts in alike.values() if _may_repeat(parts) for part in parts]
     known = dict(zip((part.label for part in compared), digests(compared), strict=True)) if digests else {}
@@ -139,6 +140,7 @@ def undeclared_groups(
     groups = _with_splits_joined(groups, most_joined)
     with_splits = {(group.role, _columns(group.parts)) for group in groups if len(_splits(group)) > 1}
     for group in groups:
+        group.is_spare |= _is_bare(group.parts[0])
         group.is_spare |= not any(_splits(group)) and (group.role, _columns(group.parts)) in with_splits
         group.parts.sort(key=lambda part: part.label)
         group.splits = splits_named_by([part.label for part in group.parts])
@@ -214,6 +216,11 @@ def _with_splits_joined(groups: list[Group], most: int) -> list[Group]:
             others.append(group)
             result.append(group)
     return result
+
+
+def _is_bare(part: TableProfile) -> bool:
+    """Its columns have our names for a key and a value, which say nothing of what it holds."""
+    return bool(part.section) and _columns([part]) <= {"id", "value"}
 
 
 def _rows(group: Group) -> int:

@@ -6,8 +6,11 @@ from collections.abc import Collection
 _SPLITS = {
     "train": "train", "training": "train",
     "val": "validation", "valid": "validation", "validation": "validation", "dev": "validation",
-    "test": "test", "testing": "test", "heldout": "test",
+    "test": "test", "testing": "test", "heldout": "test", "holdout": "test", "testmini": "test",
+    "eval": "test", "evaluation": "test",
 }  # fmt: skip
+_WEAK = ("eval", "evaluation")
+"""Scripts and folders of all kinds have these words, so they count last, and in a file's own name only."""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ENDING = re.compile(r"(?:sets?|data|split)\Z")
 _STATISTICS = {("p", "val"), ("std", "dev"), ("t", "test"), ("cross", "val"), ("cross", "validation")}
@@ -23,10 +26,11 @@ def words_of(text: str) -> list[str]:
 
 
 def splits_named_by(paths: Collection[str]) -> dict[str, str]:
-    """For the files of one table; empty for a path that names none. `dev` beside `val` stays a split of its own."""
+    """For the files of one table; empty for a path that names none. `dev` beside `val` stays apart, as does `eval`."""
     words = {path: split_word(path) for path in paths}
-    has_both = "dev" in words.values() and not {"val", "valid", "validation"}.isdisjoint(words.values())
-    return {path: word if word == "dev" and has_both else _SPLITS.get(word, "") for path, word in words.items()}
+    used = set(words.values())
+    apart = {word for word in used & {"dev", *_WEAK} if any(_SPLITS.get(own) == _SPLITS[word] for own in used - {word})}
+    return {path: word if word in apart else _SPLITS.get(word, "") for path, word in words.items()}
 
 
 def split_word(path: str) -> str:
@@ -35,9 +39,9 @@ def split_word(path: str) -> str:
         words = [_ENDING.sub("", word) for word in words_of(name)]
         pairs = zip(["", *words], words, strict=False)
         named = [word for before, word in pairs if word in _SPLITS and (before, word) not in _STATISTICS]
-        if len({_SPLITS[word] for word in named}) == 1:
-            return named[0]
-    return ""
+        if len({_SPLITS[word] for word in named if word not in _WEAK}) == 1:
+            return next(word for word in named if word not in _WEAK)
+    return next((word for word in words_of(path.rpartition("/")[2]) if word in _WEAK), "")
 
 
 def spelt_split(path: str) -> str:
