@@ -199,12 +199,12 @@ class _Collector:
             return
         is_table = table_format(entry.path) is not None
         if entry.assets:
-            as_table, has_cells = _read_as_table(entry, rows) if is_table else (False, False)
+            as_table = is_table and _read_as_table(entry, rows)
             pictures = rows.writer.pictures
             for asset in entry.assets:
                 reader = rows.file_reader(asset)
                 with open(entry.file, "rb") as stream:  # noqa: PTH123
-                    pieces = formats.read(stream, entry.path, reader.options(cells=not has_cells))
+                    pieces = formats.read(stream, entry.path, reader.options(cells=True))
                     reader.take(pieces, entry.path, as_table=as_table)
             # Repairs keep pixels and rows, so a file with either is found by them.
             if self.scrubbed and not as_table and rows.writer.pictures == pictures and entry.size <= _SCRUBBED_BYTES:
@@ -229,12 +229,13 @@ class _Collector:
         result.absent += [Absence(asset, key, what) for asset, key in keys]
 
 
-def _read_as_table(entry: PlannedFile, rows: RowReader) -> tuple[bool, bool]:
-    """Whether it was, and whether that settled its columns. Many `.json` files are no table, and are traced as text."""
+def _read_as_table(entry: PlannedFile, rows: RowReader) -> bool:
+    """Whether it was. Many `.json` files are no table, and are traced as text."""
     try:
-        return True, rows.whole(entry)
+        rows.whole(entry)
     except TableError:
-        return False, False
+        return False
+    return True
 
 
 def _filtered_sources(

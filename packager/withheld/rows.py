@@ -31,11 +31,8 @@ class RowReader:
         self.writer, self.result = FingerprintWriter(shard, self.project.assets), TraceResult(shard)
         self.file_reader = cache(partial(FileReader, self.project, writer=self.writer, result=self.result))
 
-    def whole(self, entry: PlannedFile) -> bool:
-        """A withheld table: its declared columns, and every other cell that is long enough to be quoted.
-
-        False, since the file may hold identifiers elsewhere too.
-        """
+    def whole(self, entry: PlannedFile) -> None:
+        """A withheld table: its declared columns, and every other cell that is long enough to be quoted."""
         names = sorted({name for index in entry.assets for name in self.declared(index)})
         anywhere, source = Column(entry.assets[0], ""), self.writer.source(entry.assets[0], entry.path)
         texts = {name for index in entry.assets for name in self.project.assets[index].texts}
@@ -59,7 +56,6 @@ class RowReader:
                             self.writer.text(as_bytes(text), TextKind.CELL, anywhere, source, first + offset)
                 first += block.count
             self.note_headers(entry, table)
-            return False
 
     def declared(self, index: int) -> Sequence[str]:
         asset = self.project.assets[index]
