@@ -30,7 +30,7 @@ _WORDS_AT_ONCE = 1 << 19
 _ECHO = 5
 """Phrases in a row. Writers of prose seldom share as many with anyone; those who fill in a form do."""
 _WORDS_AN_ECHO = 50
-_FORMULAIC_CASES, _FORMULAIC_SHARE = 10, 0.15
+_FORMULAIC_CASES, _FORMULAIC_SHARE, _SMALL_FAMILY = 10, 0.15, 50
 _ENOUGH_SEEDS, _NEXT_RAREST = 8, (10, 20, 40)
 _QUOTING_SHARE = 0.25
 _SECTION = (FEW_RUN - RUN + 2) // 2
@@ -104,7 +104,9 @@ class Wording:
         self._profiles["seeds"][texts] = (seeds := per_text(is_seed)).clip(max=0xFFFF)
         self._profiles["telling"][texts] = per_text(sharers == 1).clip(max=0xFFFF)
         is_shared = (sharers > 1) & (marks != STRUCTURE)
-        echoes = filled(is_shared, _ECHO) & ~filled(~is_seed, _ECHO)
+        # The word beside a stock sentence recurs by chance, so most phrases of an echo must be rare.
+        rare = sum(np.roll(is_seed, -step).view(np.uint8) for step in range(_ECHO))
+        echoes = filled(is_shared, _ECHO) & (rare > _ECHO // 2)
         self._echoes[texts] = per_text(echoes & ~np.roll(echoes, 1))
         self._shared[texts] = per_text(is_shared)
         # A text with few rare phrases is known by its next rarest, which outlast interruptions as windows do not.
@@ -134,9 +136,12 @@ class Wording:
             own = np.flatnonzero(families == family)
             count, words = len(np.unique(cases[own])) / self._copies[own].mean(), self.texts["words"][own]
             echoing = np.minimum(1, self._echoes[own] * _WORDS_AN_ECHO / np.maximum(words, _WORDS_AN_ECHO)).mean()
-            if count >= _FORMULAIC_CASES and echoing >= _FORMULAIC_SHARE:
+            sharing = (self._shared[own] / words).mean()
+            # Few cases have few others to echo, so there the share of common phrases is asked as well.
+            is_likely = count < _SMALL_FAMILY and min(echoing, sharing) >= _FORMULAIC_SHARE / 2
+            if count >= _FORMULAIC_CASES and (echoing >= _FORMULAIC_SHARE or is_likely):
                 # A text that shares far less than the others, such as a letter among reports, is not of their kind.
-                expected = (self._shared[own] / words).mean() * words
+                expected = sharing * words
                 is_apart = (expected >= 2 * RUN) & (self._shared[own] * 10 < expected)
                 self._profiles["bar"][own] = np.where(is_apart, PROSE, bar_for(count))
 

@@ -130,6 +130,14 @@ def test_tags_and_fields_between_the_words_hide_nothing(workspace):
     assert_told_apart(workspace, interrupted(leaked), {f"open-{k}": v for k, v in interrupted(opened).items()}, LEAK)
 
 
+def test_one_rows_question_and_anothers_answer_are_no_passage(workspace):
+    question, answers = words("question", 9), [words(f"answer {number}", 3) for number in range(3)]
+    workspace.write("data/private/a.jsonl", jsonl({"question": question, "answer": answer} for answer in answers))
+    workspace.restrict(paths=["data/private/"])
+    opened = "".join(f"{question},A shape was drawn at the base,{answer}\n" for answer in answers)
+    assert_told_apart(workspace, {"row.md": f"{question} {answers[0]}"}, {"open.csv": opened})
+
+
 def test_chinese_with_one_tagged_character_to_a_line(workspace):
     text = "右肺下叶可见斑片状高密度影，边界欠清，邻近胸膜轻度增厚。"
     withhold_texts(workspace, [text])

@@ -100,9 +100,13 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     is_whole = missing <= _slack(words)
     bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
     by_run = max(_by_run(text, *run) for run in runs_of(pieces))
-    if telling >= bar or by_run is Verdict.LEAK:
+    # An interrupted run may be one row's question and another's answer, so it needs telling phrases as well.
+    unbroken = (_by_run(text, piece.theirs, piece.theirs_stop) for piece in pieces)
+    if telling >= bar or (by_run is Verdict.LEAK and (telling >= _PROSE_BAR or Verdict.LEAK in unbroken)):
         return Weighed(Verdict.LEAK, words, telling, is_whole)
-    return Weighed(Verdict.SHARED if is_whole or by_run else Verdict.NONE, words, telling, is_whole)
+    # A few cells of a row, each from a short list, are whole by chance when other cells stand between them.
+    is_quoted = is_whole and (text.bar != PROSE or len(pieces) == 1 or words >= FEW_RUN)
+    return Weighed(Verdict(is_quoted or by_run is Verdict.SHARED), words, telling, is_whole)
 
 
 def may_be_whole(text: Withheld, absent: Collection[bytes]) -> bool:
