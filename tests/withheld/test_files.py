@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -125,6 +126,32 @@ def test_a_picture_finding_shows_both_pictures(workspace):
     [found] = found_in(workspace, {"a.jpg": encoded(scan(1, 200), "JPEG")})
     assert found.origin == "data/private/1.png"
     assert [Image.open(io.BytesIO(data)).size for data in found.pictures] == [(200, 200), (400, 400)]
+
+
+def test_the_shared_region_is_outlined_on_both_pictures(workspace):
+    withhold(workspace, {"1.png": encoded(scan(1, 400))})
+    [found] = found_in(workspace, {"a.png": encoded(scan(1, 400).crop((40, 100, 300, 380)))})
+    for data, box in zip(found.pictures, [(0, 0, 260, 280), (40, 100, 300, 380)], strict=True):
+        red, _, blue = np.asarray(Image.open(io.BytesIO(data)), int).transpose(2, 0, 1)
+        assert Image.fromarray(red - blue > 128).getbbox() == pytest.approx(box, abs=3)
+
+
+def test_the_report_says_which_search_for_pictures_ran(workspace, monkeypatch):
+    withhold(workspace, {"1.png": encoded(scan(1))})
+    assert traced(workspace).notes == ()
+    monkeypatch.setattr("packager.detect.restricted.copies._MANY_PICTURES", 1)
+    assert "`picture_search: deep`" in traced(workspace).notes[0]
+    policy = workspace.root / "registries/policy.yaml"
+    policy.write_text(policy.read_text("utf-8") + "\npicture_search: deep\n", "utf-8")
+    assert traced(workspace).notes == ("Pictures were sought among 1 withheld picture by the deep search.",)
+
+
+def test_an_opencv_that_does_not_load_is_an_error_with_its_remedy(workspace, monkeypatch):
+    withhold(workspace, {"1.png": encoded(scan(1))})
+    monkeypatch.setitem(sys.modules, "cv2", None)
+    [found] = traced(workspace).findings
+    assert (found.rule, found.severity) == ("coverage.withheld_unread", "error")
+    assert "opencv-python-headless" in found.remedy
 
 
 def test_pictures_in_the_cells_of_withheld_rows(workspace):

@@ -13,7 +13,7 @@ from packager.detect.pictures.compare import Likeness, same
 from packager.detect.pictures.files import IndexFiles
 from packager.detect.pictures.grid import WHOLE, Array, Box
 from packager.detect.pictures.placing import Placing, placings
-from packager.detect.pictures.prints import WORK_SIDE, decoded
+from packager.detect.pictures.prints import WORK_SIDE, decoded, small_copy
 
 
 class _Effort(NamedTuple):
@@ -25,11 +25,13 @@ class _Effort(NamedTuple):
     """How many buckets of the index are read."""
     compared: int
     """How many candidates are compared, of those from hashes and of those from features."""
+    smallest_panel: int
     largest_panel: float
+    """In pixels, and as a share of what holds it. Other panels are sought by their hash alone."""
 
 
-_STANDARD = _Effort((160, 100, 64), (108,), 3072, 3, 0.6)
-_DEEP = _Effort((256, 160, 126, 100, 80, 64, 50), (150, 108, 76), 49152, 12, 1)
+_STANDARD = _Effort((160, 100, 64), (108,), 3072, 3, 72, 0.6)
+_DEEP = _Effort((256, 160, 126, 100, 80, 64, 50), (150, 108, 76), 49152, 12, 40, 0.95)
 _STRETCH = 1.3
 _LEAST_SUPPORT = 2.0
 _CERTAIN = 0.96
@@ -59,15 +61,25 @@ class PictureIndex:
         if not len(self._rows) or min(image.size) < grid.SMALLEST_SIDE:
             return None
         image = grid.opaque(image)
+        searched: list[Box] = []
         for pixels in views.parts(image):
-            left, top, right, bottom = part = tuple(np.divide(pixels, image.size * 2).tolist())
+            part: Box = tuple(np.divide(pixels, image.size * 2).tolist())
             shown = grid.shrunk(image if part == WHOLE else image.crop(pixels), WORK_SIDE)
-            # The features of a part that fills most of the picture were among those of the whole.
-            has_own_features = part == WHOLE or (right - left) * (bottom - top) < self._effort.largest_panel
+            if by_features := not searched or self._has_own_features(shown, part, searched):
+                searched.append(part)
             for picture in views.tones(shown):
-                if found := self._find(picture, by_features=has_own_features):
+                if found := self._find(picture, by_features=by_features):
                     return Match(found[0], grid.onto(part) @ found[1].frame, part)
         return None
+
+    def _has_own_features(self, shown: Image.Image, part: Box, searched: list[Box]) -> bool:
+        """A figure falls into many parts, of which few are pictures, and features cost far more than a hash."""
+        boxes = np.array(searched)
+        shared = (np.minimum(boxes[:, 2:], part[2:]) - np.maximum(boxes[:, :2], part[:2])).clip(0).prod(axis=1)
+        # The features of a part that fills most of another were among that one's.
+        if (shared > self._effort.largest_panel * (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)).any():
+            return False
+        return min(shown.size) >= self._effort.smallest_panel and not grid.is_drawing(small_copy(grid.tones_of(shown)))
 
     def _find(self, picture: Array, *, by_features: bool) -> tuple[int, Likeness] | None:
         if perceptual_hash.is_plain(grid.sample(picture, WHOLE)):

@@ -15,7 +15,7 @@ _COSINES = np.cos(np.pi * np.outer(np.arange(_FREQUENCIES), np.arange(SIDE) + 0.
 _FAINTEST_DETAIL = 0.0015
 """As a share of the range of brightness. Rounding to 8 bits leaves less."""
 _LEAST_DETAILED_SHARE = 0.15
-_LEAST_AGREEMENT = 44
+_LEAST_AGREEMENT = 58
 """Of a hash's 128 bits above chance."""
 
 # What each combination of inversion, flip down and flip across does to the sign of each word of a hash.
