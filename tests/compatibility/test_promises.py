@@ -1,5 +1,6 @@
 """What a release wrote still opens, and what programs rely on is still there."""
 
+import json
 import shutil
 
 import pytest
@@ -22,7 +23,14 @@ def test_the_format_1_project_builds_to_the_same_payload_and_its_bundle_passes(t
     assert {"exit build 0", "exit check 0", "exit verify 0", "exit validate 0"} <= facts
     old, new = digests(BUNDLE), digests(scratch / "built")
     assert old.keys() <= new.keys()
-    assert [path for path in old if path.startswith(("data/", "docs/", "eval/")) and old[path] != new[path]] == []
+    for path in (path for path in old if path.startswith(("data/", "docs/", "eval/")) and old[path] != new[path]):
+        assert without_script_hashes(BUNDLE / path) == without_script_hashes(scratch / "built" / path), path
+
+
+def without_script_hashes(file):
+    """A contract names today's scripts by their hashes, and its results name the contract by its digest."""
+    document = json.loads(file.read_bytes())
+    return {key: value for key, value in document.items() if key not in ("evaluator", "contract", "digest")}
 
 
 def test_a_format_1_bundle_can_be_replaced_by_a_build(today, tmp_path):
