@@ -137,18 +137,20 @@ class FileReader:
         names = {name.rpartition(".")[2].encode(): name for name in self._declared.identifiers}
         mentioned: defaultdict[str, set[str]] = defaultdict(set)
         read: set[str] = set()
+        doubted: list[str] = []
         for piece in pieces:
             if isinstance(piece, Cells) and piece.column != UNNAMED:
-                read.add(piece.path)
+                # PyTorch names a tensor in `data.pkl`, and keeps its values under `data/`.
+                read |= {piece.path, piece.path.rpartition("/")[0] + ".pkl"}
             elif isinstance(piece, Text) and piece.kind is not Kind.NAME:
                 mentioned[piece.path].update(name for spelt, name in names.items() if _has_word(piece.data, spelt))
-            elif isinstance(piece, File) and piece.reader in _WITHOUT_COLUMNS and piece.path not in read:
-                for name in sorted(mentioned.pop(piece.path, ())):
-                    message = f"This withheld file seems to have a column `{name}`, whose values were not collected."
-                    self.result.findings.append(
-                        finding("restricted.unread_column", _inside(piece.path), message, origin=piece.path)
-                    )
+            elif isinstance(piece, File) and piece.reader in _WITHOUT_COLUMNS and mentioned.get(piece.path):
+                doubted.append(piece.path)
             yield piece
+        for path in (path for path in doubted if path not in read):
+            for name in sorted(mentioned.pop(path, ())):
+                message = f"This withheld file seems to have a column `{name}`, whose values were not collected."
+                self.result.findings.append(finding("restricted.unread_column", _inside(path), message, origin=path))
 
     def name(self, path: str) -> None:
         # Arrow and Spark take a partition's column out of its files, and name the folder after it.
