@@ -34,7 +34,7 @@ class PictureSearch:
         elif number >= _MANY_PICTURES:
             yield (
                 f"Pictures were sought among {known} by the standard search, which among so many can miss a crop to "
-                "half of each side or less. `picture_search: deep` in policy.yaml finds more, and takes longer."
+                "under half of each side. `picture_search: deep` in policy.yaml finds more, and takes longer."
             )
 
 
