@@ -19,6 +19,7 @@ _AGENT_TYPES = {
 # A venue takes an empty list for a missing answer, so "none" needs an entry.
 _ORIGINAL = Origin("No upstream dataset", description="The data is original: it was made for this release.")
 _WITHHELD = "Restricted: its content is not redistributed here."
+_RETURNED = "Restricted: this bundle holds rows derived from it, and none of its files."
 
 
 def rai_metadata(project: Project) -> Node:
@@ -94,7 +95,8 @@ def _origins(project: Project) -> list[Origin]:
             for item in project.rai.derived_from or ()
         )
         if not any(declared):
-            words = (asset.description, asset.provenance, _WITHHELD, asset.access)
+            state = _RETURNED if asset is project.credentialed else _WITHHELD
+            words = (asset.description, asset.provenance, state, asset.access)
             origins.append(Origin(name, asset.url, asset.license, description=" ".join(" ".join(words).split())))
     return [_ORIGINAL] if not origins and project.rai.derived_from is not None else origins
 

@@ -26,5 +26,6 @@ HOST = Host(
         "Create a project of the type Database, with credentialed access, and fill in its form from `PROJECT_TEXT.md`.",
         "Upload all else in the export. The editors can give reviewers a link with a passphrase.",
     ),
-    download_step="Download the files as a credentialed reader would, into a new folder.",
+    download_step="Download the files as a credentialed reader would, into a new folder. Unpack any zip at its top; "
+    "the download to verify is then its `bundle/`.",
 )

@@ -149,7 +149,7 @@ def _unshipped_credentialed(project: Project, shipped: Sequence[str]) -> Iterato
                 ("assets", project.assets.index(asset), "credentialed_paths", index),
                 f"Nothing that `{pattern}` matches would ship.",
                 remedy="Name it under `include` in policy.yaml; it stays out of the public bundle all the same. "
-                "What another asset withholds too cannot ship.",
+                "It cannot ship if another asset withholds it, or a pattern of `paths` that it does not lie within.",
             )
 
 

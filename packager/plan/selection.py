@@ -47,8 +47,8 @@ class Selection:
         hits = [entry for entry in self.restrictions if matches(entry.pattern, path)]
         self.matched.update(hits)
         hits += self._naming(path)
-        if (own := self._credentialed) and any(matches(pattern, path) for pattern in own.credentialed_paths):
-            hits = [hit for hit in hits if self.project.assets[hit.asset] is not own]
+        if self._credentialed:
+            hits = [hit for hit in hits if not self._is_lifted(hit, path)]
         if not hits:
             return Decision(*self._by_policy(path))
         paths = [hit for hit in hits if hit.rule is None]
@@ -64,6 +64,16 @@ class Selection:
             reason = self._reason("restricted_assets", deciding.key, f"{label}: {deciding.pattern}")
             action = Action.WITHHOLD if paths else Action.FILTER
         return Decision(action, reason, tuple(dict.fromkeys(hit.asset for hit in paths)), rows, columns)
+
+    def _is_lifted(self, hit: Restriction, path: str) -> bool:
+        """`credentialed_paths` lift only the `paths` that they lie within: upstream files among the labels stay out."""
+        own = self._credentialed
+        if not own or self.project.assets[hit.asset] is not own:
+            return False
+        labels = [pattern for pattern in own.credentialed_paths if matches(pattern, path)]
+        if hit.key[2] != "paths" or hit.pattern in labels:
+            return bool(labels)
+        return any(matches(hit.pattern, pattern.removeprefix("./").lstrip("/")) for pattern in labels)
 
     def _naming(self, path: str) -> Iterator[Restriction]:
         """The `file_columns` in which withheld rows name this file."""

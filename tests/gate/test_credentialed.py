@@ -121,6 +121,18 @@ def test_labels_that_include_does_not_name_are_an_error(workspace):
     assert "credentialed_paths" in error.location
 
 
+def test_upstream_files_among_the_labels_stay_out(workspace):
+    for path in ("data/labels/upstream/sheet.txt", "data/labels/one.raw", "data/fieldbook/ours.csv"):
+        workspace.write(path, f"The content of {path[::-1]}.")
+    paths = ["data/fieldbook/", "data/labels/upstream/", "*.raw"]
+    survey = asset(paths=paths, credentialed_paths=["data/labels/", "/data/fieldbook/*.csv"])
+    workspace.edit("restricted_assets", assets=[survey])
+    shutil.rmtree(workspace.root / "release")
+    assert packager.build(workspace.root, credentialed="survey").errors == ()
+    shipped = {path for path in digests(second(workspace)) if path.startswith(("data/labels/", "data/fieldbook/"))}
+    assert shipped == {"data/labels/own boxes.csv", "data/fieldbook/ours.csv"}
+
+
 def test_the_export_for_physionet_has_only_names_that_it_takes_and_unpacks_whole(workspace, tmp_path):
     out = tmp_path / "physionet"
     assert export(workspace, "physionet", out).errors == ()
