@@ -1,7 +1,7 @@
 """The whole gate."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -63,7 +63,7 @@ class Gate:
         digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
         reserved = reserved_paths(project)
         views = set(filter(layout.source_of_view, paths))
-        generated = _generated(project) | views
+        generated = generated_paths(project) | views
         without_data = self.options.without_data
         # A sample has no benchmark to audit. One that holds any of the benchmark's files is audited like any bundle.
         sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
@@ -91,12 +91,17 @@ class Gate:
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
             found = searched()
-        own = [entry for entry in files if entry.path not in generated and not layout.source_of_view(entry.path)]
-        findings += unruled_findings(project, own, found, self.traces, self.workers, self.cache)
-        findings += (*member_findings(project, found.coverage), *typed_path_findings(project))
-        findings += name_findings((read.path for read in found.coverage), self.traces)
+        findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
         return own_report + with_source_lines(found, project, root) + validated
+
+    def rows_and_names(self, files: Sequence[Listed], searched: Report, cache: Cache) -> Iterator[Finding]:
+        """Withheld rows in tables that no rule names, and withheld cases in the names of the `searched` files."""
+        generated = generated_paths(self.project)
+        own = [entry for entry in files if entry.path not in generated and not layout.source_of_view(entry.path)]
+        yield from unruled_findings(self.project, own, searched, self.traces, self.workers, cache)
+        yield from member_findings(self.project, searched.coverage)
+        yield from name_findings((read.path for read in searched.coverage), self.traces)
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""
@@ -140,7 +145,7 @@ def _validated(
     return [validate_file(croissant, venue=venue, full_load=full_load, workers=workers, digests=hashes, cache=cache)]
 
 
-def _generated(project: Project) -> set[str]:
+def generated_paths(project: Project) -> set[str]:
     return {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
 
 
@@ -168,7 +173,7 @@ def apply_waivers(report: Report, project: Project, options: Options, *, whole: 
     findings = without_echoes(at_sources(list(dict.fromkeys((*project.findings, *report.findings)))))
     findings = [item for item in findings if not _credits_the_dataset(item, project)]
     findings = without_own(without_link_token(findings, project.release.url), project)
-    findings = with_registry_sources(findings, project, _generated(project))
+    findings = with_registry_sources(findings, project, generated_paths(project))
     idle: tuple[str, ...] = () if whole else ("",)
     if names_authors(project, options):
         # The private report quotes withheld content too, so it may not ship under any name.

@@ -6,12 +6,13 @@ from tempfile import TemporaryDirectory
 
 from packager.core import layout
 from packager.core.listing import Node, listing
-from packager.findings import Finding
-from packager.gate.bundle import Gate
+from packager.findings import Finding, Severity
+from packager.gate.bundle import Gate, generated_paths
 from packager.gate.policy import path_findings
 from packager.gate.tables import table_findings
+from packager.runtime.cache import Cache
 
-_OF_WITHHELD_DATA = ("policy.restricted_", "restricted.", "coverage.")
+_OF_WITHHELD_DATA = ("policy.restricted_", "policy.table_remnant", "policy.parquet_remnant", "restricted.", "coverage.")
 
 
 def text_findings(gate: Gate, label: str, text: str) -> list[Finding]:
@@ -23,11 +24,22 @@ def text_findings(gate: Gate, label: str, text: str) -> list[Finding]:
 
 
 def leaks(gate: Gate, root: Path) -> list[Finding]:
-    """Identity and withheld data. Whether the files are whole, included or described is not asked."""
+    """The errors of identity and withheld data, and a warning for each file that the policy leaves behind."""
     project, entries = gate.project, listing(root)
-    paths = [entry.path for entry in entries if entry.node is Node.FILE]
+    files = [entry for entry in entries if entry.node is Node.FILE]
+    paths = [entry.path for entry in files]
+    generated = generated_paths(project).union(filter(layout.source_of_view, paths))
+    searched = gate.search(entries)
     ruled = (
-        *path_findings(project, entries, layout.GENERATED),
-        *table_findings(project, root, paths, gate.workers, generated=layout.GENERATED),
+        *path_findings(project, entries, generated),
+        *table_findings(project, root, paths, gate.workers, generated=generated),
     )
-    return [*gate.search(entries).findings, *(item for item in ruled if item.rule.startswith(_OF_WITHHELD_DATA))]
+    found = (
+        *searched.findings,
+        *gate.rows_and_names(files, searched, Cache()),
+        *(item for item in ruled if item.rule.startswith(_OF_WITHHELD_DATA)),
+    )
+    return [
+        *(item for item in found if item.severity is Severity.ERROR),
+        *(replace(item, severity=Severity.WARNING) for item in ruled if item.rule == "policy.not_included"),
+    ]

@@ -30,6 +30,7 @@ from packager.runtime.options import Options
 
 _REMEDIES = {
     "owner": "Upload again from a new account with a neutral name and profile, and delete this copy.",
+    "link": "Upload to an installation that does not point to you, and delete this copy.",
     "record": "Take it out of the record's metadata on the host's page.",
 }
 _OF_AN_EXPORT = (layout.CHECKLIST, layout.REVIEW_GUIDE, layout.GIT_ATTRIBUTES, *METADATA_FILES)
@@ -116,17 +117,24 @@ class Audit:
                 yield finding("host.stale_bundle", layout.MANIFEST, message, remedy=remedy, severity=severity)
 
     def _page(self, client: Client, copy: Copy) -> Report:
-        findings, shown = [], dict(copy.shown)
+        findings, shown = [], {**copy.shown, "link": self.site.hostname}
         if copy.owner_id:
-            with suppress(UsageError):
+            with suppress(UsageError, HostError):
                 member = self.site.client(logged_in=self.site.is_named)
-                shown["owner"] = (
-                    retried(member, partial(member.profile_of, copy.owner_id)) if member.logged_in else None
-                )
+                # InvenioRDM takes a wrong token for a guest's, to whom no profile shows.
+                if member.logged_in and retried(member, member.account):
+                    shown["owner"] = retried(member, partial(member.profile_of, copy.owner_id))
             if shown.get("owner") is None and not self.gate.signed:
-                message = "Whoever logs in may see the owner's profile, and there was no login to read it with."
+                message = "Whoever logs in may see the owner's profile, and no working login was there to read it."
                 remedy = f"{client.LOGIN} For another installation, give `--endpoint` too."
                 findings.append(finding("host.unread_owner", "(owner)", message, remedy=remedy))
+        if copy.maybe_pushed and not self.gate.signed:
+            message = (
+                f"{counted(copy.maybe_pushed, 'commit')} may have been pushed with git. "
+                "Only a clone shows the name and address that git then wrote."
+            )
+            remedy = "Clone the repository, and read `git log --all --format=fuller`."
+            findings.append(finding("host.unread_owner", "(history)", message, remedy=remedy))
         for part, value in shown.items():
             remedy = _REMEDIES.get(part, client.TO_PURGE)
             for item in text_findings(self.gate, f"({part})", json.dumps(value, ensure_ascii=False, indent=1)):
@@ -153,7 +161,7 @@ class Audit:
                 found = self._leaks(download)
                 if archive:
                     with open_bundle(archive, self.gate.project.policy.limits) as bundle:
-                        found = [item for item in found if not item.path.startswith(f"{archive.name}!/")]
+                        found = [item for item in found if not _is_of_archive(item, archive)]
                         found += self._leaks(bundle)
             for item in found:
                 place = ", ".join(filter(None, (f"in the earlier {revision}", item.location)))
@@ -162,11 +170,15 @@ class Audit:
         return Report(tuple(findings), notes=(note,) if copy.earlier else ())
 
     def _leaks(self, files: OpenBundle) -> list[Finding]:
-        return [item for item in (*files.findings, *leaks(self.gate, files.root)) if item.severity is Severity.ERROR]
+        return [*files.findings, *leaks(self.gate, files.root)]
 
 
 def _identity(file: HostedFile) -> tuple[str, str]:
     return file.path, file.checksum or file.handle
+
+
+def _is_of_archive(item: Finding, archive: Path) -> bool:
+    return item.path.startswith(f"{archive.name}!/") or (item.rule, item.path) == ("policy.not_included", archive.name)
 
 
 def _bundle_zip(root: Path) -> Path | None:

@@ -27,6 +27,12 @@ class Site:
     is_named: bool = True
     """The user chose it as their host. An address that was merely pasted gets no token."""
 
+    @property
+    def hostname(self) -> str:
+        """An institution's own installation names it."""
+        name = urlsplit(self.endpoint).hostname or ""
+        return "" if name in _LOOPBACK else name
+
     def client(self, *, logged_in: bool) -> Client:
         parts = urlsplit(self.endpoint)
         if logged_in and parts.scheme != "https" and parts.hostname not in _LOOPBACK:
@@ -50,8 +56,11 @@ def site_at(address: str, host_id: str, endpoint: str, usual_host: str) -> Site:
             "usage.option", "", "The address is of no host that we know.", remedy="Say which with `--host`."
         )
     site = site_of(host_id, endpoint)
-    if endpoint or origin(address) == origin(site.endpoint):
+    if origin(address) == origin(site.endpoint) or (endpoint and site.host.has_one_site):
         return site
+    if endpoint:
+        message = f"The address is not on {endpoint}, where another record may have the same id."
+        raise usage_error("usage.option", "", message, remedy="Leave `--endpoint` out, or give the address's own.")
     # A host with one installation has several names for it, such as hf.co.
     is_alias = host_id == by_page and site.host.has_one_site
     return site_of(host_id, _client_class(site.host).ENDPOINT) if is_alias else Site(site.host, origin(address), False)

@@ -29,7 +29,7 @@ def downloaded(
     sent: Path | None = None,
 ) -> Iterator[OpenBundle]:
     """What has the checksum of a file in `sent` is taken from there. The smallest never is, to see that files open."""
-    faults = tuple(_unsafe_names(files))
+    faults = tuple(_faults(files))
     refused = {fault.path for fault in faults}
     files = sorted((file for file in files if file.path not in refused), key=lambda file: file.size)
 
@@ -59,8 +59,10 @@ def downloaded(
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _unsafe_names(files: Sequence[HostedFile]) -> Iterator[Finding]:
+def _faults(files: Sequence[HostedFile]) -> Iterator[Finding]:
     yield from name_findings(file.path for file in files)
     for file in files:
         if "" in file.path.split("/"):
             yield finding("policy.file_name", file.path, "The path is absolute, or has an empty part.")
+        elif file.is_pending:
+            yield finding("manifest.changed", file.path, "Its upload was begun and never finished.")

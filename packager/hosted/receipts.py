@@ -13,6 +13,7 @@ class Receipt:
     record: str = ""
     sending: bool = False
     """An upload began there and did not end whole, so the record may hold half of each of two bundles."""
+    camera_ready: bool = False
 
 
 class Receipts:

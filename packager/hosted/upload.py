@@ -1,7 +1,7 @@
 """The order of an upload: gate, ask who is logged in, export, compare with the host, send, audit."""
 
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -38,6 +38,7 @@ Confirm = Callable[[Sequence[str]], bool]
 
 _NOTHING = Report(notes=("Nothing was sent.",))
 _HISTORY = "(all earlier versions)"
+_ANONYMOUS = "(the anonymous bundle: whoever has its link will see the authors' names)"
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def upload_bundle(bundle: Path, root: Path, sending: Sending, confirm: Confirm, 
             page = site.host.page_at(project.release.url)
             owner = named or ("" if page and "account" in page.groupdict() else account.name)
             request = Request(sending.host, staging, account=owner, contact=sending.contact, is_upload=True)
-            report, job = write_export(request, gate, opened, inspected + _account(gate, account), staging)
+            report, job = write_export(request, gate, opened, inspected + _account(gate, site, account), staging)
             if not report.ok:
                 return Report(report.findings, report.coverage) + _NOTHING
             return _Transfer(job, site, client, account, Report(report.findings, gated=report.gated)).run(
@@ -78,10 +79,10 @@ def upload_bundle(bundle: Path, root: Path, sending: Sending, confirm: Confirm, 
         return or_host_error(past_the_gate)
 
 
-def _account(gate: Gate, account: Account) -> Report:
+def _account(gate: Gate, site: Site, account: Account) -> Report:
     """Any account has an address, so only one that holds a declared term counts."""
-    found = text_findings(gate, "(account)", "\n".join(filter(None, (account.name, *account.profile))))
-    remedy = "Log in with a new account whose name, address, profile and organizations say nothing of the authors."
+    found = text_findings(gate, "(account)", "\n".join(filter(None, (account.name, *account.profile, site.hostname))))
+    remedy = "Use an account, organization, collection and installation whose names say nothing of the authors."
     kept = (item for item in found if item.rule != "identity.address")
     return Report(tuple(replace(item, message=f"The token's account: {item.message}", remedy=remedy) for item in kept))
 
@@ -112,7 +113,11 @@ class _Transfer:
         client, receipt = self.client, self.receipts.read()
         record = retried(client, partial(client.find, self.upload, receipt.record))
         hosted = retried(client, partial(client.files, record)) if record else []
-        send, drop, lost = self._compared(record, hosted, is_unfinished=receipt == Receipt(record, sending=True))
+        receipt = receipt if receipt.record == record else Receipt()
+        send, drop, lost = self._compared(record, hosted, is_unfinished=receipt.sending)
+        is_named = self.job.gate.options.camera_ready
+        if is_named and not receipt.camera_ready and any(file.path != layout.GIT_ATTRIBUTES for file in drop):
+            lost.append(_ANONYMOUS)
         size = sum(self.files[path].size for path in send)
         plan = f"{counted(len(send), 'file')} ({sized(size)}) to {self.site.host.name} as `{self.account.name}`"
         details = {"record": record, "send": send, "delete": lost}
@@ -120,16 +125,18 @@ class _Transfer:
             notes = (f"Would send {plan}.", *(f"Would delete {path}" for path in lost), "Nothing was sent.")
             return self.exported + Report(notes=notes, details=details)
         if lost and not confirm(lost):
-            message = f"The upload would delete {counted(len(lost), 'file')} from the host, and that was not confirmed."
-            unconfirmed = finding("usage.option", "", message, remedy="Give `--yes` to delete them.")
+            message = "The upload would delete from the host, and that was not confirmed."
+            unconfirmed = finding("usage.option", "", message, remedy="Give `--yes` to delete what was listed.")
             return Report((unconfirmed,), refused=True, details=details) + _NOTHING
         record = record or retried(client, lambda: client.find(self.upload, "") or client.create(self.upload))
         if send or drop:
             record = retried(client, partial(client.prepare, record, self.upload))
-            self.receipts.write(Receipt(record, sending=True))
-            retried(client, partial(self._send, record), work_left=lambda: len(self._left))
+            self.receipts.write(Receipt(record, True, is_named))
+            shown = {*self.files, *lost, layout.GIT_ATTRIBUTES}
+            retried(client, partial(self._send, record, shown), work_left=lambda: len(self._left))
         audited = or_host_error(partial(self._audited, record))
-        self.receipts.write(Receipt(record, sending=any(item.rule.startswith("manifest.") for item in audited.errors)))
+        is_broken = any(item.rule.startswith("manifest.") for item in audited.errors)
+        self.receipts.write(Receipt(record, is_broken, is_named))
         told = f"Sent {plan}." if send or drop else f"{self.site.host.name} already holds this bundle."
         notes = (told, *(f"Deleted {path}" for path in lost))
         return Report(notes=notes, details=details | {"record": record}) + audited
@@ -180,9 +187,12 @@ class _Transfer:
                     return msgspec.json.decode(archive.read(layout.MANIFEST), type=Manifest)
         return None
 
-    def _send(self, record: str) -> None:
+    def _send(self, record: str, shown: Set[str]) -> None:
         """It asks the host what is there, so that a second try goes on where the first broke off."""
         self._left, drop = self._differences(self.client.files(record))
+        if unshown := [file.path for file in drop if file.path not in shown]:
+            message = f"It now holds `{unshown[0]}`, which was not among the files to delete. No file was touched."
+            raise usage_error("host.occupied", record, message, remedy="Run the command again.")
         entries = [self.files[path] for path in self._left]
         done, total = 0, sum(entry.size for entry in entries)
 

@@ -10,7 +10,7 @@ from packager.hosts.clients import dataverse, kaggle, retries
 from tests.export.conftest import _in_this_process  # noqa: F401
 from tests.export.exporting import built
 from tests.support import Workspace
-from tests.upload.uploading import HOSTS, SECRET_ID
+from tests.upload.uploading import HOSTS, SECRET_ID, SURVEY_ROWS
 
 
 @pytest.fixture(autouse=True)
@@ -67,8 +67,7 @@ def first_build(tmp_path_factory):
     workspace.write("data/rows.csv", f"id,origin\n{SECRET_ID},survey\nOP5120931,open\n")
     workspace.write("docs/old notes.md", "Counted on a calm day.\n")
     workspace.write("data/weights.bin", bytes(range(256)))
-    rule = {"files": ["data/rows.csv"], "where": {"column": "origin", "in": ["survey"]}}
-    workspace.restrict(rows=[rule], identifiers=["id"])
+    workspace.restrict(rows=[SURVEY_ROWS], identifiers=["id"])
     return built(workspace)
 
 

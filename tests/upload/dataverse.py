@@ -8,6 +8,7 @@ import zipfile
 from itertools import count
 
 from tests.export.clients import form_parts
+from tests.support import AUTHOR
 from tests.upload.loopback import Loopback, Refusal, route
 
 PERSISTENT_ID = "doi:10.5072/FK2/PEBBLE"
@@ -27,6 +28,7 @@ class Dataverse(Loopback):
         super().__init__()
         self.version, self.files, self.ids, self.created = None, {}, count(100), 0
         self.locks, self.link, self.anonymizes, self.limits, self.storage = 0, None, True, {}, self
+        self.contributors = "Anonymous"
 
     def held(self):
         return dict(self.files.values())
@@ -93,6 +95,16 @@ class Dataverse(Loopback):
     def versions(self, call):
         self._own(call)
         return ok([self._told()])
+
+    @route("GET", "/api/datasets/7/versions/compareSummary")
+    def summaries(self, call):
+        if call.query.get("key") != PREVIEW or self.link["anonymizedAccess"] == "true":
+            self._own(call)
+        return ok([{"id": 1, "versionNumber": "DRAFT", "contributors": self.contributors}])
+
+    @route("GET", "/api/dataverses/shore")
+    def collection(self, call):
+        return ok({"alias": "shore", "name": "Shore", "isPartOf": {"identifier": "lab", "displayName": AUTHOR}})
 
     @route("GET", "/api/datasets/7/versions/:latest")
     def latest(self, call):

@@ -17,6 +17,7 @@ class Hub(Loopback):
     def __init__(self):
         super().__init__()
         self.name, self.private, self.gated, self.commits, self.large = None, None, False, [], {}
+        self.talks = None
 
     def held(self):
         return dict(self.commits[-1]["files"]) if self.commits else {}
@@ -76,6 +77,15 @@ class Hub(Loopback):
         self._visible(call, name)
         main = {"name": "main", "ref": "refs/heads/main", "targetCommit": self.commits[-1]["id"]}
         return {"branches": [main], "converts": [], "tags": [], "pullRequests": []}
+
+    @route("GET", f"/api/datasets/{REPOSITORY}/discussions")
+    def discussions(self, call, name):
+        if self.talks is None:
+            raise Refusal(403)
+        alike = {"num": 1, "createdAt": "2026-04-02T00:00:00.000Z", "status": "open", "isPullRequest": False}
+        alike["repo"] = {"name": name, "type": "dataset"}
+        told = [alike | {"author": {"name": author}, "title": title} for author, title in self.talks]
+        return {"count": len(told), "start": 0, "discussions": told}
 
     @route("GET", f"/api/datasets/{REPOSITORY}/commits/.+")
     def history(self, call, name):

@@ -2,18 +2,22 @@
 
 import pytest
 
+from packager.hosted.connection import Site
 from tests.export.exporting import built
 from tests.support import AUTHOR, USERNAME, rules
-from tests.upload.uploading import SECRET_ID, audit, on
+from tests.upload.uploading import SECRET_ID, SURVEY_ROWS, audit, files_of, on
 
 pytestmark = on("huggingface")
+READINGS = [
+    "depth,width,mass,tilt\n",
+    *(f"{n * 7.31:.3f},{n * 91.7:.2f},{n * n * 1.37:.3f},{n * 13}\n" for n in range(11, 41)),
+]
 
 
 @pytest.fixture
 def address(workspace, host):
-    files = (file for file in workspace.bundle.rglob("*") if file.is_file())
     host.name = "pebbles/pebble-count"
-    host.commit({file.relative_to(workspace.bundle).as_posix(): file.read_bytes() for file in files})
+    host.commit(files_of(workspace))
     return f"{host.address}/datasets/{host.name}"
 
 
@@ -44,6 +48,27 @@ def test_what_earlier_commits_hold_and_who_made_them(workspace, host, address):
         ("identity.name", "(owner)"),
     }
     assert all("in the earlier commit" in item.location for item in report.errors if item.path != "(owner)")
+
+
+def test_earlier_commits_are_searched_for_rows_under_another_name_and_for_excluded_files(workspace, host, address):
+    workspace.write("data/readings.csv", readings := "".join(READINGS))
+    workspace.restrict(paths=["data/readings.csv"], rows=[SURVEY_ROWS], identifiers=["id"])
+    host.commits.clear()
+    clean = files_of(built(workspace))
+    host.commit(clean | {"data/some.csv": readings[: readings.rindex("\n", 0, -1) + 1].encode(), "plans.txt": b"Soon."})
+    host.commit(clean)
+    report = audit(workspace, host, address)
+    assert ("restricted.row", "data/some.csv") in found(report)
+    assert [item.path for item in report.warnings if item.rule == "policy.not_included"] == ["plans.txt"]
+
+
+def test_who_began_a_discussion_and_the_installations_own_name(workspace, host, address, monkeypatch):
+    host.talks = [(USERNAME, f"Ask {AUTHOR}")]
+    monkeypatch.setattr(Site, "hostname", f"{USERNAME}.example.org")
+    expected = {("identity.username", "(owner)"), ("identity.name", "(record)"), ("identity.username", "(link)")}
+    report = audit(workspace, host, address)
+    assert found(report) >= expected
+    assert ("host.unread_owner", "(history)") in {(item.rule, item.path) for item in report.warnings}
 
 
 def test_a_private_or_gated_copy_fails_and_only_a_named_host_gets_the_token(workspace, host, address, tmp_path):

@@ -12,6 +12,7 @@ import pytest
 
 from packager.render.json import as_json
 from packager.render.text import as_text
+from packager.report import Report
 from tests.export.exporting import built, export, read_json
 from tests.support import AUTHOR, USERNAME, rules
 from tests.upload.dataverse import PREVIEW, Dataverse
@@ -87,12 +88,62 @@ def test_a_camera_ready_release_may_go_to_the_authors_account(workspace, host, m
     assert (host.name, host.private) == (f"{USERNAME}/pebble-count", True)
 
 
+@on("zenodo")
+def test_a_camera_ready_bundle_takes_the_anonymous_ones_place_only_when_confirmed(workspace, host):
+    uploaded(workspace, host)
+    anonymous, asked = host.held(), []
+    assert upload(workspace, host, asked.append, camera_ready=True).exit_code == 2 and host.held() == anonymous
+    assert "the anonymous bundle" in asked[0][0]
+    uploaded(workspace, host, camera_ready=True)
+    workspace.write("docs/method.md", "# Method\n\nPebbles were counted thrice.\n")
+    uploaded(built(workspace), host, lambda paths: False, camera_ready=True)
+
+
 @on("huggingface")
 def test_a_repository_with_other_content_is_left_alone(workspace, host):
     host.name = "pebbles/pebble-count"
     host.commit({"thesis.tex": b"Three years of work."})
     report = upload(workspace, host)
     assert (report.exit_code, rules(report.errors), len(host.commits)) == (2, ["host.occupied"], 1)
+
+
+@on("huggingface")
+def test_a_file_that_arrives_while_the_user_is_asked_is_not_deleted(workspace, host):
+    first = uploaded(workspace, host)
+    host.plant_file(first, "stale.txt", b"Old.")
+    report = upload(workspace, host, lambda paths: not host.plant_file(first, "new.txt", b"A co-author's."))
+    assert rules(report.errors) == ["host.occupied"] and {"stale.txt", "new.txt"} <= host.held().keys()
+
+
+@on("zenodo")
+def test_a_broken_token_is_not_quoted_and_another_installations_address_is_refused(workspace, host, monkeypatch):
+    assert audit(workspace, host, "http://127.0.0.1:1/records/a1").exit_code == 2
+    monkeypatch.setenv(host.variable, "first-half\nsecond-half")
+    report = upload(workspace, host)
+    assert rules(report.errors) == ["host.login"] and "-half" not in as_json(report) and not host.calls
+
+
+@on("dataverse")
+def test_a_general_preview_link_shows_the_contributors_and_a_collection_may_name_an_author(
+    workspace, host, monkeypatch
+):
+    monkeypatch.setenv("DATAVERSE_COLLECTION", "shore")
+    assert {item.path for item in upload(workspace, host).errors} == {"(account)"} and not host.created
+    monkeypatch.delenv("DATAVERSE_COLLECTION")
+    host.contributors = AUTHOR
+    link = uploaded(workspace, host).details["link"]
+    host.link = {"anonymizedAccess": "false"}
+    assert [(item.rule, item.path) for item in audit(workspace, host, link).errors] == [("identity.name", "(owner)")]
+
+
+@on("zenodo", "real-zenodo")
+def test_a_half_sent_file_and_an_expired_token_are_named_as_such(workspace, host, monkeypatch):
+    first = uploaded(workspace, host)
+    host.call("POST", f"/records/{first.details['record']}/draft/files", json=[{"key": "half.zip"}])
+    monkeypatch.setenv(host.variable, "expired-9f8e7d")
+    report = audit(workspace, host, first.details["link"])
+    assert [(item.rule, item.path) for item in report.errors] == [("manifest.changed", "half.zip")]
+    assert "host.unread_owner" in rules(report.warnings)
 
 
 @on(*STAND_INS)
@@ -184,7 +235,7 @@ def test_a_killed_upload_resumes(workspace, host):
 
 @on("real-zenodo")
 def test_a_published_record_gets_a_new_draft_and_its_history_is_read(workspace, host):
-    workspace.edit("release", title="Pebble count, published")
+    workspace.edit("release", title=f"Pebble count {time.time_ns()}")
     built(workspace)
     first = uploaded(workspace, host)
     host.plant_file(first, "ids.txt", SECRET_ID.encode())
@@ -196,6 +247,26 @@ def test_a_published_record_gets_a_new_draft_and_its_history_is_read(workspace, 
     (error,) = second.errors
     assert (error.rule, error.path) == ("restricted.identifier", "ids.txt")
     assert f"earlier version {first.details['record']}" in error.location
+
+
+@on("real-zenodo")
+def test_a_published_record_is_read_behind_its_draft_and_a_begun_version_keeps_its_files(workspace, host):
+    workspace.edit("release", title=f"Pebble count {time.time_ns()}")
+    first = uploaded(built(workspace), host)
+    record = first.details["record"]
+    host.plant_name(first, AUTHOR)
+    host.call("POST", f"/records/{record}/draft/actions/publish")
+    host.call("POST", f"/records/{record}/draft")
+    host.plant_name(first, "Anonymous Author")
+    host.records()
+    errors = audit(workspace, host, first.details["link"]).errors
+    assert ("identity.name", "(history)") in {(item.rule, item.path) for item in errors}
+
+    host.call("DELETE", f"/records/{record}/draft")
+    begun = host.call("POST", f"/records/{record}/versions").json()["id"]
+    host.plant_file(Report(details={"record": begun}), "thesis.tex", b"Three years of work.")
+    host.records()
+    assert rules(upload(workspace, host).errors) == ["host.occupied"] and "thesis.tex" in host.held(begun)
 
 
 @pytest.mark.parametrize("endpoint", ["http://example.org", "example.org", "https://me:pw@example.org"])

@@ -12,6 +12,7 @@ from tests.upload.kaggle_site import Kaggle
 from tests.upload.zenodo import RealInvenio, Zenodo
 
 SECRET_ID = "SV7340021"
+SURVEY_ROWS = {"files": ["data/rows.csv"], "where": {"column": "origin", "in": ["survey"]}}
 STAND_INS = {"huggingface": Hub, "dataverse": Dataverse, "kaggle": Kaggle, "zenodo": Zenodo}
 HOSTS = STAND_INS | {"real-zenodo": RealInvenio}
 
@@ -40,6 +41,10 @@ def payload(files):
     return {path: data for path, data in files.items() if path.startswith(("data/", "docs/"))}
 
 
-def local_payload(workspace):
+def files_of(workspace):
     files = (file for file in workspace.bundle.rglob("*") if file.is_file())
-    return payload({file.relative_to(workspace.bundle).as_posix(): file.read_bytes() for file in files})
+    return {file.relative_to(workspace.bundle).as_posix(): file.read_bytes() for file in files}
+
+
+def local_payload(workspace):
+    return payload(files_of(workspace))

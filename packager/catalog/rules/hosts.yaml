@@ -95,6 +95,6 @@ host.gated:
   fix: Turn off the gating, restriction or guestbook on the host's page.
 host.unread_owner:
   severity: warning
-  cause: The host shows the owner's profile to anyone who is logged in, and the audit had no login.
-  example: An audit of a Zenodo draft without ZENODO_TOKEN.
-  fix: Set the host's token, of any account, and audit again.
+  cause: Reviewers can see more of the uploader than the audit could, by logging in or by cloning.
+  example: An audit of a Zenodo draft without ZENODO_TOKEN, or of commits that were pushed with git.
+  fix: Set the host's token, of any account, and audit again. For commits, read `git log` in a clone.

@@ -1,5 +1,6 @@
 """What `upload` and `audit` ask of a host. Any step may be run again after a failure, so each is safe to repeat."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ class HostedFile:
     """What the host needs to serve or delete it."""
     is_wrapper: bool = False
     """A zip that the host makes of the files."""
+    is_pending: bool = False
+    """It is listed, and has no content to serve."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Copy:
     """The files go only to those who ask."""
     owner_id: str = ""
     """Where the owner's profile shows only to those who are logged in, as a reviewer may be."""
+    maybe_pushed: int = 0
+    """Commits that the host itself may not have written, and whose git author its API does not give."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,15 @@ class Client(ABC):
         self.endpoint, self.logged_in = endpoint, logged_in
         self.web = Web(endpoint)
         self.token = ""
+
+    def take_token(self, token: str | None) -> None:
+        """An HTTP library would quote a token that fits no header in its error."""
+        self.token = (token or "").strip()
+        if not self.token:
+            raise self.no_token()
+        if not re.fullmatch(r"[!-~]+", self.token):
+            message = "The token holds a space, a line break or a character beyond ASCII."
+            raise usage_error("host.login", "", message, remedy=self.LOGIN)
 
     def no_token(self) -> UsageError:
         return usage_error("host.login", "", f"There is no token for {self.endpoint}.", remedy=self.LOGIN)

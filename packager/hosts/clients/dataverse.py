@@ -22,7 +22,7 @@ _PAGE = 500
 _LOCK_SECONDS = 900
 _UNSHOWN = ("files", "storageIdentifier", "typeName", "typeClass", "multiple", "license")
 _NO_ANONYMOUS_LINK = (
-    "This installation makes no anonymous preview link, and the general one shows the depositor's metadata. "
+    "This installation makes no anonymous preview link, and the general one shows the account's name. "
     "Under Edit Dataset, Preview URL, make that one, and run `packager audit` on it."
 )
 
@@ -37,14 +37,18 @@ class Dataverse(Client):
     def __init__(self, endpoint: str, *, logged_in: bool) -> None:
         super().__init__(endpoint, logged_in=logged_in)
         if logged_in:
-            self.token = os.environ.get("DATAVERSE_TOKEN", "").strip()
-            if not self.token:
-                raise self.no_token()
+            self.take_token(os.environ.get("DATAVERSE_TOKEN"))
             self.web.login = {"X-Dataverse-key": self.token}
 
     def account(self) -> Account:
         user = self._data("GET", "/users/:me")
         profile = [user.get(key) for key in ("displayName", "email", "affiliation", "position")]
+        # The page names the collection, and each one above it.
+        group = self.web.optional(f"/api/dataverses/{self._collection()}?returnOwners=true", absent=(401, 403, 404))
+        group = group and group["data"]
+        while group:
+            profile += [group.get(key) for key in ("alias", "identifier", "name", "displayName")]
+            group = group.get("isPartOf")
         return Account(user["identifier"].removeprefix("@"), profile)
 
     def find(self, upload: Upload, known: str) -> str:
@@ -60,10 +64,8 @@ class Dataverse(Client):
         return next((self._id_of(draft["global_id"]) for draft in drafts if draft["name"] == upload.title), "")
 
     def create(self, upload: Upload) -> str:
-        usual = "harvard" if self.endpoint == self.ENDPOINT else ":root"
-        collection = os.environ.get("DATAVERSE_COLLECTION", usual)
         body = {"datasetVersion": _version(upload)}
-        return str(self._data("POST", f"/dataverses/{collection}/datasets", json=body)["id"])
+        return str(self._data("POST", f"/dataverses/{self._collection()}/datasets", json=body)["id"])
 
     def files(self, record: str, version: str = ":latest") -> list[HostedFile]:
         return [_file(entry) for entry in self._pages(f"/datasets/{record}/versions/{version}/files")]
@@ -121,9 +123,17 @@ class Dataverse(Client):
             versions = self._pages(f"/datasets/{record}/versions", excludeFiles="true")
             others = [other for other in versions if other["id"] != version["id"]]
         entries = version["files"]
-        notes = [[entry.get("description"), entry.get("categories")] for entry in entries]
+        # A converted table is shown under a name of its own.
+        notes = [
+            [
+                entry.get("description"),
+                entry.get("categories"),
+                "originalFileName" in entry["dataFile"] and entry["label"],
+            ]
+            for entry in entries
+        ]
         shown = {
-            "owner": version.get("isPartOf"),
+            "owner": [self._contributors(record, token), version.get("isPartOf")],
             "record": [without((*_UNSHOWN, "isPartOf"), version), [note for note in notes if any(note)]],
             "history": without(_UNSHOWN, others),
         }
@@ -134,6 +144,18 @@ class Dataverse(Client):
 
     def address_of(self, file: HostedFile) -> str:
         return f"{self.endpoint}/api/access/datafile/{file.handle}"
+
+    def _collection(self) -> str:
+        return os.environ.get("DATAVERSE_COLLECTION") or ("harvard" if self.endpoint == self.ENDPOINT else ":root")
+
+    def _contributors(self, record: str, token: str | None) -> list[str]:
+        """The accounts that the Versions tab names. An anonymous link hides them, and is no key to this call."""
+        names = []
+        for key in dict.fromkeys((token, None)):
+            path = f"/api/datasets/{record}/versions/compareSummary"
+            answer = self.web.optional(path, params={"key": key}, absent=(400, 401, 403, 404))
+            names += [version.get("contributors") for version in answer["data"]] if answer else []
+        return names
 
     def _data(self, method: str, path: str, **options: Any) -> Any:
         return self.web.call(method, f"/api{path}", **options)["data"]

@@ -7,9 +7,14 @@ from urllib.parse import quote, unquote
 
 from packager.hosts.clients.base import Account, Changes, Client, Copy, HostedFile, library, not_an_address
 from packager.hosts.clients.retries import refusal
+from packager.hosts.clients.web import status_of
 from packager.hosts.upload import Upload
 
 _DATASET = {"repo_type": "dataset"}
+# The titles of the Hub's own commits, of its client's, and of ours.
+_THROUGH_THE_API = re.compile(
+    r"initial commit|Update parquet files|(Upload|.* (using|with) huggingface_hub)( \(part \d+\))?"
+)
 
 
 class HuggingFace(Client):
@@ -26,9 +31,7 @@ class HuggingFace(Client):
         self._hub = library("huggingface_hub", "huggingface")
         self.DROPS = (library("httpx2", "huggingface").TransportError,)
         if logged_in:
-            self.token = self._hub.get_token() or ""
-            if not self.token:
-                raise self.no_token()
+            self.take_token(self._hub.get_token())
             self.web.login = {"Authorization": f"Bearer {self.token}"}
         self._api = self._hub.HfApi(endpoint, token=self.token or False)
 
@@ -85,14 +88,26 @@ class HuggingFace(Client):
             for ref in named
             for commit in self._api.list_repo_commits(record, revision=ref.target_commit, **_DATASET)
         }
-        people = sorted({about["author"], *(author for commit in commits.values() for author in commit.authors)})
+        talks = self._discussions(record)
+        committers = (author for commit in commits.values() for author in commit.authors)
+        people = sorted({about["author"], *committers, *(talk.author for talk in talks)})
         shown = {
             "owner": [self._profile(name) for name in people],
-            "record": [record, about.get("cardData")],
+            "record": [record, about.get("cardData"), [talk.title for talk in talks]],
             "history": [[ref.name for ref in named], [[commit.title, commit.message] for commit in commits.values()]],
         }
         earlier = {f"commit {name[:8]}": partial(self.files, record, name) for name in commits}
-        return Copy(self.files(record, revision), shown, earlier, is_gated=bool(about.get("gated")))
+        pushed = sum(not _THROUGH_THE_API.fullmatch(commit.title) for commit in commits.values())
+        return Copy(self.files(record, revision), shown, earlier, bool(about.get("gated")), maybe_pushed=pushed)
+
+    def _discussions(self, record: str) -> list[Any]:
+        try:
+            return list(self._api.get_repo_discussions(record, **_DATASET))
+        except self._hub.errors.HfHubHTTPError as error:
+            # They can be turned off.
+            if status_of(error) not in (403, 404):
+                raise
+            return []
 
     def _profile(self, name: str) -> Any:
         for kind in ("users", "organizations"):

@@ -49,9 +49,7 @@ class Kaggle(Client):
         if settings.get_access_token_from_env()[0] and values.get("auth_method") != "ACCESS_TOKEN":
             message = "Kaggle refused the token, and its client would fall back on another login, perhaps your own."
             raise usage_error("host.login", "", message, remedy=self.LOGIN)
-        self.token = values.get("token") or values.get("key") or ""
-        if not self.token:
-            raise self.no_token()
+        self.take_token(values.get("token") or values.get("key"))
         pair = base64.b64encode(f"{values['username']}:{self.token}".encode()).decode()
         self.web.login = {"Authorization": f"Bearer {self.token}" if values.get("token") else f"Basic {pair}"}
 

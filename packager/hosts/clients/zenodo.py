@@ -29,9 +29,7 @@ class Zenodo(Client):
     def __init__(self, endpoint: str, *, logged_in: bool) -> None:
         super().__init__(endpoint, logged_in=logged_in)
         if logged_in:
-            self.token = os.environ.get("ZENODO_TOKEN", "").strip()
-            if not self.token:
-                raise self.no_token()
+            self.take_token(os.environ.get("ZENODO_TOKEN"))
             self.web.login = {"Authorization": f"Bearer {self.token}"}
 
     def account(self) -> Account:
@@ -49,7 +47,7 @@ class Zenodo(Client):
             if self._draft(record):
                 return record
             if latest := self.web.optional(f"/api/records/{record}/versions/latest", absent=_GONE, headers=_NATIVE):
-                return str(latest["id"])
+                return self._draft_after(latest) or str(latest["id"])
         mine = self._hits("/api/user/records")
         return next((hit["id"] for hit in mine if hit["metadata"].get("title") == upload.title), "")
 
@@ -104,11 +102,13 @@ class Zenodo(Client):
         if wants_draft and self.web.optional(f"{place}/draft?{query}", absent=(401, 403, 404), headers=_NATIVE):
             place += "/draft"
         record = self.web.call("GET", f"{place}?{query}", headers=_NATIVE)
-        others = [hit for hit in self._hits(f"/api/records/{found[1]}/versions", query) if hit["id"] != record["id"]]
+        # A draft of a published record has its id, and the published one stays in view.
+        versions = self._hits(f"/api/records/{found[1]}/versions", query)
+        others = [hit for hit in versions if hit["id"] != record["id"] or place.endswith("/draft")]
         owner = record["parent"].get("access", {}).get("owned_by", {}).get("user", "")
         communities = record["parent"].get("communities", {}).get("entries", ())
         shown = {
-            "record": [_told(record), [community.get("metadata") for community in communities]],
+            "record": [_told(record), [[group.get("slug"), group.get("metadata")] for group in communities]],
             "history": [_told(hit) for hit in others],
         }
         earlier = {f"version {hit['id']}": partial(self._files, f"/api/records/{hit['id']}", query) for hit in others}
@@ -116,6 +116,11 @@ class Zenodo(Client):
 
     def _draft(self, record: str) -> Any:
         return self.web.optional(f"/api/records/{record}/draft", absent=_GONE, headers=_NATIVE)
+
+    def _draft_after(self, record: Any) -> str:
+        """A new version that was begun earlier, and so may hold files. Asked for another, the host gives that one."""
+        drafts = (hit for hit in self._hits("/api/user/records") if not hit["is_published"])
+        return next((hit["id"] for hit in drafts if hit["parent"]["id"] == record["parent"]["id"]), "")
 
     def _is_unpublished(self, record: str) -> bool:
         return bool((draft := self._draft(record)) and not draft["is_published"])
@@ -127,6 +132,7 @@ class Zenodo(Client):
                 entry.get("size") or 0,
                 entry["checksum"] if entry["status"] == "completed" else "",
                 f"{place}/files/{quote(entry['key'])}/content?{query}",
+                is_pending=entry["status"] != "completed",
             )
             for entry in self.web.call("GET", f"{place}/files?{query}").get("entries", ())
         ]
@@ -167,7 +173,7 @@ def _creator(name: str, affiliation: str) -> dict[str, object]:
 
 def _told(record: Any) -> Any:
     """A known licence's text is the host's, and names its makers."""
-    told = {key: record.get(key) for key in ("metadata", "custom_fields", "pids")}
+    told = {key: record.get(key) for key in ("metadata", "custom_fields", "pids", "access")}
     rights = [right for right in told["metadata"].get("rights", ()) if "id" not in right]
     people = {
         role: [{**person["person_or_org"], "affiliations": person.get("affiliations")} for person in listed]
