@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+import msgspec
+
 from packager.formats.blocks import Block, Lines, Locate, Ruler, ruled_blocks
 from packager.formats.cells import UNNAMED, cells_in_rows, is_token, named_as
 from packager.formats.delimited import lines_of
@@ -99,6 +101,13 @@ def read_json(source: Source) -> Output:
 
 
 def _parsed(text: str) -> object:
+    """msgspec is quicker, but drops a repeated key. With that goes a colon, and only an escape could add one."""
+    try:
+        value = msgspec.json.decode(text)
+        if "\\u003" not in text and msgspec.json.encode(value).count(b":") == text.count(":"):
+            return value
+    except (ValueError, RecursionError, msgspec.MsgspecError):
+        pass  # The standard parser also takes NaN, control characters and half surrogates.
     return _WITH_REPEATS.decode(text)
 
 

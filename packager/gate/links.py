@@ -15,6 +15,7 @@ from packager.core.layout import source_of_view
 from packager.detect.base import Batch
 from packager.detect.links import addresses_in
 from packager.detect.secrets import blanked
+from packager.runtime.workers import Workers
 
 MOST_LISTED = 500
 """Addresses of one file, and of one host. Each host of a file keeps one beyond that."""
@@ -124,7 +125,7 @@ def _prune(hosts: Collection[Linked]) -> str:
     return last
 
 
-def by_host(links: Iterable[Linked]) -> list[HostLinks]:
+def by_host(links: Iterable[Linked], workers: Workers | None = None) -> list[HostLinks]:
     """The user's hosts come first, and the most used of them first."""
     hosts: defaultdict[str, list[Linked]] = defaultdict(list)
     links = list(links)
@@ -132,7 +133,7 @@ def by_host(links: Iterable[Linked]) -> list[HostLinks]:
     for linked in (linked for linked in links if source_of_view(linked.path) not in paths):
         hosts[linked.host].append(linked)
     listed = [_host(host, sorted(files, key=lambda linked: linked.path)) for host, files in hosts.items()]
-    _mask_secrets([address for entry in listed for address in entry["addresses"]])
+    _mask_secrets([address for entry in listed for address in entry["addresses"]], workers or Workers())
     return sorted(listed, key=lambda entry: (entry["routine"], -entry["count"], entry["host"]))
 
 
@@ -166,10 +167,12 @@ def _is_routine(linked: Linked) -> bool:
     return linked.path in _ALL_OURS or all(address.startswith(_routine_starts()) for address in bare)
 
 
-def _mask_secrets(addresses: Sequence[LinkAddress]) -> None:
-    for first in range(0, len(addresses), 1000):
-        some = addresses[first : first + 1000]
-        masked = blanked("\n".join(entry["address"] for entry in some).encode())
+def _mask_secrets(addresses: Sequence[LinkAddress], workers: Workers) -> None:
+    """In a worker, which has loaded the rules for secrets already."""
+    groups = [addresses[first : first + 1000] for first in range(0, len(addresses), 1000)]
+    texts = ["\n".join(entry["address"] for entry in some).encode() for some in groups]
+    results = workers.map(blanked, texts, label="Listing links", size=len, lost=lambda text, _: blanked(text))
+    for some, masked in zip(groups, results, strict=True):
         start = 0
         for entry in some:
             end = start + len(entry["address"].encode())

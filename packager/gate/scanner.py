@@ -58,12 +58,12 @@ class Scanned(msgspec.Struct, array_like=True, gc=False):
     is_whole: bool = False
     """It is of one file alone, which was read to its end, and these findings are all that concern it."""
 
-    def report(self, entries: Sequence[Listed]) -> Report:
+    def report(self, entries: Sequence[Listed], workers: Workers | None = None) -> Report:
         findings = list(self.findings)
         if not any(entry.node is Node.FILE for entry in entries):
             findings.append(finding("coverage.empty", ".", "There is no file here, so nothing was checked."))
         coverage = tuple(sorted(self.coverage, key=lambda entry: entry.path))
-        return Report(tuple(findings), coverage, details={"links": by_host(self.links)})
+        return Report(tuple(findings), coverage, details={"links": by_host(self.links, workers)})
 
     def within(self, prefix: str) -> "Scanned":
         """With the paths that start with `prefix` made relative to it."""
@@ -81,7 +81,7 @@ class Scanned(msgspec.Struct, array_like=True, gc=False):
 def scan_entries(
     entries: Sequence[Listed], detectors: Sequence[DetectorFactory], options: ReadOptions, workers: Workers
 ) -> Report:
-    return scan_files(entries, detectors, options, workers).report(entries)
+    return scan_files(entries, detectors, options, workers).report(entries, workers)
 
 
 def scan_files(

@@ -31,6 +31,7 @@ from packager.withheld.undeclared import is_telling
 _VALUES_AT_ONCE = 50_000
 _LONGEST_IDENTIFIER = 400
 _EACH_NUMBERED = re.compile(rf"^{NUMBERED.pattern}$", re.M)
+_PATH_SIGNS, _LEADING_DIGIT = re.compile(r"[a-z0-9_./\\\0-]*"), re.compile(r"\0[0-9]")
 _JOINT = re.compile(rb"(?<=\w)(?:[-'./:,]|\xe2\x80\x99)(?=\w)")
 _JOINT_BYTES = b"-'./:,\xe2"
 
@@ -218,13 +219,18 @@ def _identifiers_in(rows: Sequence[int], cells: Sequence[Any]) -> tuple[Sequence
     """Each identifier in these cells, and its row. Most columns hold one in each cell, which is checked in bulk."""
     if set(map(type, cells)) == {str} and all(cells) and max(map(len, cells)) <= _LONGEST_IDENTIFIER:
         joined = "\0".join(cells).lower()
-        is_bare = joined.isascii() and not any(mark in joined for mark in " [.,'")
+        is_bare = joined.isascii() and (not any(mark in joined for mark in " [.,'") or _are_paths(joined))
         if is_bare and PLACEHOLDERS.isdisjoint(joined.split("\0")):
             return rows, cells
     found = [
         (row, item) for row, cell in zip(rows, cells, strict=True) for text in texts_of(cell) for item in _items(text)
     ]
     return [row for row, _ in found], [item for _, item in found]
+
+
+def _are_paths(joined: str) -> bool:
+    """Whether each cell is like `images/a1.png`, which is no list and no number in another dress."""
+    return bool(_PATH_SIGNS.fullmatch(joined)) and not _LEADING_DIGIT.search("\0" + joined)
 
 
 def _items(value: str) -> Sequence[str]:

@@ -67,20 +67,30 @@ class Alignment:
     def _beyond(self, piece: Piece, step: int, most: int) -> range:
         """Our words on one side of a piece, from the nearest to the end of its text at most."""
         if step > 0:
-            stop = min(len(self.ours), piece.ours_stop + most + 1)
-            return range(piece.ours_stop, min(_places(self.ours, BREAK, piece.ours_stop, stop), default=stop))
-        stop = max(-1, piece.ours - most - 2)
-        return range(piece.ours - 1, max(_places(self.ours, BREAK, stop + 1, piece.ours), default=stop), -1)
+            first = piece.ours + piece.size
+            words = self.ours[first : first + most + 1]
+        else:
+            first = piece.ours - 1
+            words = self.ours[max(0, first - most) : first + 1][::-1]
+        return range(first, first + step * (words.index(BREAK) if BREAK in words else len(words)), step)
 
     def _beside(self, last: Piece, step: int) -> Piece | None:
-        following = _following(last, step)
+        following, left, right = _following(last, step), self.ours, self.theirs
+        first = max(0, following - REACH)
+        near = right[first : following + REACH]
         best, most = None, (0, 0)
         for ours in self._beyond(last, step, BESIDE):
-            for theirs in _places(self.theirs, self.ours[ours], following - REACH, following + REACH):
-                if not self._used[theirs]:
+            word, at = left[ours], -1
+            for _ in range(near.count(word)):
+                theirs = first + (at := near.index(word, at + 1))
+                # One word alone counts only where the withheld text goes on with it.
+                if not self._used[theirs] and (
+                    theirs == following
+                    or (ours and theirs and left[ours - 1] == right[theirs - 1])
+                    or (theirs + 1 < len(right) and ours + 1 < len(left) and left[ours + 1] == right[theirs + 1])
+                ):
                     piece = self._piece(ours, theirs)
-                    worth = self._new(piece), -abs(theirs - following)
-                    if (piece.size > 1 or theirs == following) and worth > most:
+                    if (worth := (self._new(piece), -abs(theirs - following))) > most:
                         best, most = piece, worth
         return best
 
@@ -99,14 +109,7 @@ class Alignment:
 
 
 def _following(piece: Piece, step: int) -> int:
-    return piece.theirs_stop if step > 0 else piece.theirs - 1
-
-
-def _places(words: Sequence[bytes], word: bytes, first: int, stop: int) -> Iterator[int]:
-    first = max(0, first)
-    for _ in range(words[first:stop].count(word)):
-        yield (first := words.index(word, first))
-        first += 1
+    return piece.theirs + piece.size if step > 0 else piece.theirs - 1
 
 
 def runs_of(pieces: Sequence[Piece]) -> Iterator[tuple[int, int]]:

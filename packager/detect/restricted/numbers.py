@@ -17,7 +17,7 @@ _BEFORE = re.compile(rb"(?<![A-Za-z0-9])[A-Za-z]{0,20}\Z")
 _AFTER = re.compile(rb"(?:[A-Za-z]{1,12}[0-9]{0,2})?(?![A-Za-z0-9]|\.[0-9]*[1-9][0-9]*(?![\w.]*[A-Za-z]{2}))")
 _HEXADECIMAL = re.compile(rb"[0-9a-f]+")
 _FIRST_GROUP = re.compile(rb"(?<![\w.,])(?<![0-9][ '])[1-9][0-9]{0,2}\Z")
-# Each pattern starts with its mark, which is quick to find. One group after a dot or a space is too often none.
+# Each pattern starts with its mark. One group after a dot or a space is too often none.
 _GROUPS = [
     (mark, re.compile(rb"%b(?<=[0-9]%b)[0-9]{3}(?:%b[0-9]{3}){%d,4}(?!\w|[.,][0-9]|%b[0-9])" % (m, m, m, least, m)))
     for mark, least in ((b",", 0), (b"'", 0), (b"{,}", 0), (b"\xc2\xa0", 0), (b"\xe2\x80\xaf", 0), (b".", 1), (b" ", 1))
@@ -39,17 +39,18 @@ class Written(NamedTuple):
 
 def written_numbers(data: bytes, known: Array, *, in_rows: bool) -> Iterator[Written]:
     """Where the text has one of the sorted `known` numbers."""
-    yield from _in_digits(data, known)
-    for number, start, end in (*_in_thousands(data, in_rows), *_with_exponents(data)):
+    edges = np.flatnonzero(np.diff(np.frombuffer(b" " + data, np.uint8) - np.uint8(48) < 10, append=False))
+    starts, ends = edges[0::2], edges[1::2]
+    yield from _in_digits(data, starts + 2, ends + 2, known)
+    for number, start, end in (*_in_thousands(data, starts, ends, in_rows), *_with_exponents(data)):
         if known.take(at := int(known.searchsorted(np.uint64(number))), mode="clip") == number:
             yield Written(at, start, end)
 
 
-def _in_digits(data: bytes, known: Array) -> Iterator[Written]:
+def _in_digits(data: bytes, starts: Array, ends: Array, known: Array) -> Iterator[Written]:
+    """The runs of digits lie between `starts` and `ends`, once two spaces are put before the text."""
     codes = np.frombuffer(b"  " + data, np.uint8)
     digits = codes - np.uint8(48)
-    edges = np.flatnonzero(np.diff(digits < 10, append=False)) + 1
-    starts, ends = edges[0::2], edges[1::2]
     is_fraction = (codes[starts - 1] == ord(".")) & (digits[starts - 2] < 10)
     wanted = (ends - starts >= SHORTEST) & ~is_fraction
     starts, ends = starts[wanted], ends[wanted]
@@ -69,9 +70,17 @@ def _in_digits(data: bytes, known: Array) -> Iterator[Written]:
             yield Written(at, before.start(), after.end(), before[0].decode().lower(), after[0].decode())
 
 
-def _in_thousands(data: bytes, in_rows: bool) -> Iterator[tuple[int, int, int]]:
-    for mark, pattern in _GROUPS:
-        for rest in pattern.finditer(data) if mark in data else ():
+def _in_thousands(data: bytes, starts: Array, ends: Array, in_rows: bool) -> Iterator[tuple[int, int, int]]:
+    """Only the gaps before three digits are tried, since a text is full of spaces and commas."""
+    before_group = np.flatnonzero(ends[1:] - starts[1:] == 3)
+    gaps, widths = ends[before_group], starts[before_group + 1] - ends[before_group]
+    signs = np.frombuffer(data, np.uint8)[gaps]
+    for mark, pattern in _GROUPS if len(gaps) else ():
+        reached = 0
+        for gap in gaps[(signs == mark[0]) & (widths == len(mark))].tolist():
+            if gap < reached or not (rest := pattern.match(data, gap)):
+                continue
+            reached = rest.end()
             first = _FIRST_GROUP.search(data, max(0, rest.start() - 3), rest.start())
             # Among rows, a comma or a space outside quotes parts two cells.
             if first and not (in_rows and mark in b", " and data[first.start() - 1 : first.start()] not in b'"\t;'):
