@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from packager.detect.restricted.alignment import Piece, runs_of
 from packager.detect.restricted.store import DISTINCTIVE, STRUCTURE
-from packager.detect.restricted.words import RUN, Array, covered
+from packager.detect.restricted.words import RUN, Array
 
 PHRASE = 4
 """Words in a phrase. A phrase that one case alone has is *telling*."""
@@ -86,17 +87,17 @@ def bar_for(cases: float) -> int:
 def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     """`inserted` words of the same trade stand between the pieces, as in another report on the same template."""
     first, stop = min(piece.theirs for piece in pieces), max(piece.theirs_stop for piece in pieces)
-    shared = np.zeros(stop - first, bool)
+    shared = 0
     for piece in pieces:
-        shared[piece.theirs - first : piece.theirs_stop - first] = True
-    counted = shared & (text.marks[first:stop] != STRUCTURE)
-    pairs = counted[:-1] & counted[1:]
-    telling = int(np.count_nonzero(pairs[:-2] & pairs[2:] & (text.sharers[first : stop - PHRASE + 1] == 1)))
-    words = int(np.count_nonzero(counted))
+        shared |= (1 << piece.size) - 1 << piece.theirs - first
+    counted = shared & ~_bits(text.marks[first:stop], STRUCTURE)
+    pairs = counted & counted >> 1
+    telling = (pairs & pairs >> 2 & _bits(text.sharers[first:stop], 1)).bit_count()
+    words = counted.bit_count()
     # Of a text that is mostly markup, the few words are its program's, and having them all is no sign.
     is_most = words >= RUN - 1 and len(text.words) < _LONGEST_FORM + 2 * words
     is_wording = is_most and 2 * text.marks.tobytes().count(STRUCTURE) < len(text.words)
-    missing = _missing(text, shared, first) if is_wording else len(text.words)
+    missing = _missing(text, shared << first, words) if is_wording else len(text.words)
     is_whole = missing <= _slack(words)
     bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
     by_run = max(_by_run(text, *run) for run in runs_of(pieces))
@@ -111,13 +112,25 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
 
 def may_be_whole(text: Withheld, absent: Collection[bytes]) -> bool:
     """Whether a quotation without these words could be whole, or have a lower bar than a part has."""
-    most = max(_slack(len(text.words)), _MOST_DIFFERENCES - 1) + len(text.words) - _own_words(text).sum()
-    return bool(sum(not _is_list_number(word) for word in absent) <= most)
+    most = max(_slack(len(text.words)), _MOST_DIFFERENCES - 1) + len(text.words) - _own_words(text).bit_count()
+    return sum(not _is_list_number(word) for word in absent) <= most
 
 
-def _own_words(text: Withheld) -> Array:
-    own: Array = text.marks != STRUCTURE
-    return own & ~covered(text.sharers == FORM, PHRASE) if FORM in text.sharers.tobytes() else own
+def _bits(values: Array, value: int) -> int:
+    """A bit for each byte that has this value, the first one lowest. For one text, NumPy's calls cost far more."""
+    return int(values.tobytes().translate(_as_digits(value))[::-1] or b"0", 2)
+
+
+@cache
+def _as_digits(value: int) -> bytes:
+    return bytes(b"01"[code == value] for code in range(256))
+
+
+def _own_words(text: Withheld) -> int:
+    form, others = _bits(text.sharers, FORM), _bits(text.marks, STRUCTURE)
+    for step in range(PHRASE):
+        others |= form << step
+    return (1 << len(text.marks)) - 1 & ~others
 
 
 def _slack(words: int) -> int:
@@ -128,21 +141,27 @@ def _is_list_number(word: bytes) -> bool:
     return len(word) == 1 and word.isdigit()
 
 
-def _missing(text: Withheld, shared: Array, first: int) -> int:
-    """The words of the text that are not shared, apart from its structure, its form and the numbers of a list."""
-    absent = _own_words(text)
-    absent[first : first + len(shared)] &= ~shared
-    return sum(not _is_list_number(text.words[at]) for at in np.flatnonzero(absent).tolist())
+def _missing(text: Withheld, shared: int, words: int) -> int:
+    """The words of the text that are not shared, apart from its structure, its form and the numbers of a list.
+
+    They are counted only until more would make no difference.
+    """
+    absent, count, enough = _own_words(text) & ~shared, 0, max(_slack(words) + 1, _MOST_DIFFERENCES)
+    while absent and count < enough:
+        at = absent.bit_length() - 1
+        count += not _is_list_number(text.words[at])
+        absent ^= 1 << at
+    return count
 
 
 def _by_run(text: Withheld, first: int, stop: int) -> Verdict:
     if stop - first < RUN:
         return Verdict.NONE
-    marks, sharers = text.marks[first:stop].tobytes(), text.sharers[first : stop - PHRASE + 1]
+    marks, sharers = text.marks[first:stop].tobytes(), text.sharers[first : stop - PHRASE + 1].tobytes()
     if text.bar != PROSE:
-        if np.count_nonzero(sharers == 1) >= _TELLING_SENTENCE:
+        if sharers.count(1) >= _TELLING_SENTENCE:
             return Verdict.SHARED
-    elif marks.count(DISTINCTIVE) >= RUN and np.count_nonzero(sharers < STOCK_CASES) >= RARE_IN_A_RUN:
+    elif marks.count(DISTINCTIVE) >= RUN and sum(map(sharers.count, range(STOCK_CASES))) >= RARE_IN_A_RUN:
         return Verdict.LEAK
     length = len(marks) - marks.count(STRUCTURE)
-    return Verdict(length >= (FEW_RUN if sharers.min() <= FEW_CASES else STOCK_RUN))
+    return Verdict(length >= (FEW_RUN if min(sharers) <= FEW_CASES else STOCK_RUN))
