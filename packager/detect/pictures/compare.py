@@ -120,7 +120,8 @@ def _covered(frame: Array, shape: tuple[int, ...], rim: Array | float = 0) -> Ar
 def _widened(picture: Array, side: int) -> Array:
     import cv2
 
-    return cv2.dilate(picture, np.ones((side, side), np.uint8))
+    result: Array = cv2.dilate(picture, np.ones((side, side), np.uint8))
+    return result
 
 
 def _flat(picture: Array) -> Array:
@@ -150,7 +151,8 @@ def _laid(picture: Array, frame: Array, onto: Array, *, sharp: bool) -> Array:
 
     matrix = _pixels(picture) @ frame @ np.linalg.inv(_pixels(onto))
     flags = (cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(picture, matrix[:2], onto.shape[::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
+    result: Array = cv2.warpAffine(picture, matrix[:2], onto.shape[::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
+    return result
 
 
 def _likeness(withheld: Array, picture: Array, ground: Array, frame: Array) -> Likeness | None:

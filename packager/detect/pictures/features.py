@@ -30,14 +30,16 @@ class Spots(NamedTuple):
 def resized(picture: Array, size: tuple[int, int]) -> Array:
     import cv2
 
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    result: Array = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return result
 
 
 def blurred(picture: Array, sigma: float) -> Array:
     import cv2
 
     width = 2 * int(2.5 * sigma + 0.5) + 1
-    return cv2.GaussianBlur(picture, (width, width), sigma)
+    result: Array = cv2.GaussianBlur(picture, (width, width), sigma)
+    return result
 
 
 def _found(picture: Array, most: int) -> tuple[Array, Array]:
@@ -60,7 +62,7 @@ def _found(picture: Array, most: int) -> tuple[Array, Array]:
 
 def to_keep(picture: Array) -> Array:
     """As `FEATURE`."""
-    spots, descriptors = _found(resized(picture, grid.size_for(*picture.shape[::-1], SIDE)), _KEPT)
+    spots, descriptors = _found(resized(picture, grid.size_for(picture.shape[1], picture.shape[0], SIDE)), _KEPT)
     posed = codes.in_each_pose(descriptors)
     poses = codes.usual_poses(posed)
     kept = np.zeros(len(spots), FEATURE)

@@ -26,7 +26,8 @@ def shared_corners(match: Match) -> Array:
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
     # OpenCV's tolerances suit pixels, and not shares.
     outlines = ((_moved(frame, square) * _SIDE).astype(np.float32) for frame in (match.frame, grid.onto(match.part)))
-    return cv2.intersectConvexConvex(next(outlines), next(outlines))[1].reshape(-1, 2) / _SIDE
+    result: Array = cv2.intersectConvexConvex(next(outlines), next(outlines))[1].reshape(-1, 2) / _SIDE
+    return result
 
 
 def _moved(frame: Array, points: Array) -> Array:

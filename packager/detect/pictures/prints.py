@@ -36,7 +36,7 @@ def thumbprint(image: Image.Image) -> bytes | None:
 
 
 def small_copy(picture: Array) -> Array:
-    return features.resized(picture, grid.size_for(*picture.shape[::-1], COPY_SIDE)).clip(0, 1)
+    return features.resized(picture, grid.size_for(picture.shape[1], picture.shape[0], COPY_SIDE)).clip(0, 1)
 
 
 def decoded(copy: bytes) -> Array:
