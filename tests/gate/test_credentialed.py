@@ -139,7 +139,9 @@ def test_the_export_for_physionet_has_only_names_that_it_takes_and_unpacks_whole
     assert export(workspace, "physionet", out).errors == (), "an unchanged export is replaced"
     assert all(NAME.fullmatch(path.name) for path in out.rglob("*"))
     assert sorted(path.name for path in out.iterdir()) == ["PROJECT_TEXT.md", "README.md", "bundle", "unpack-here.zip"]
-    assert "## Usage notes\n\nTesting the tools" in (out / "PROJECT_TEXT.md").read_text("utf-8")
+    text = (out / "PROJECT_TEXT.md").read_text("utf-8")
+    assert "- TODO: describe data/labels/, which only this bundle holds.\n\n## Usage notes\n\nTesting the tools" in text
+    assert "forbids passing this bundle on" in (out / "bundle/README.md").read_text("utf-8")
     with zipfile.ZipFile(out / "unpack-here.zip") as archive:
         archive.extractall(out)
     assert_sealed(out / "bundle")
@@ -151,3 +153,12 @@ def test_the_examples_have_a_credentialed_bundle(tmp_path, name, label):
     root = shutil.copytree(EXAMPLES / name, tmp_path / name, ignore=shutil.ignore_patterns("release", ".packager"))
     assert packager.build(root, out=tmp_path / "out", credentialed=name).errors == ()
     assert (tmp_path / "out" / label).read_bytes() == (root / label).read_bytes()
+
+
+def test_the_root_example_gives_one_assets_rows_back_and_no_withheld_file(tmp_path):
+    for folder in ("registries", "examples/curatebench"):
+        shutil.copytree(EXAMPLES.parent / folder, tmp_path / folder)
+    assert packager.build(tmp_path, out=tmp_path / "out", credentialed="mimic-cxr").errors == ()
+    (table,) = (tmp_path / "out").glob("eval/*/spot_check_rows.csv")
+    assert table.read_text("utf-8").count(",mimic-cxr,") == 18
+    assert not [path for path in digests(tmp_path / "out") if "/rows/" in path or "overlays/" in path]
