@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class LastBuild:
     def outcome(self, verified: Sequence[Listed], traced: Callable[[], Traces]) -> tuple[Report, Staged] | None:
         """`verified` is what the output held when it was hashed in this run. The cheapest comparisons come first."""
         built = self._cache.get(self._key, _Built) if self._is_on and verified else None
-        if built is None or built.plan != self._planned() or built.seal != _seal(self._out):
+        if built is None or built.plan != self._planned or built.seal != _seal(self._out):
             return None
         shipped = [entry.listed for entry in self._plan.shipped]
         digests = dict(zip((entry.path for entry in shipped), self._cache.sha256s(shipped), strict=True))
@@ -61,10 +62,11 @@ class LastBuild:
 
     def keep(self, report: Report, staged: Staged, traces: Traces, staging: Path) -> None:
         if self._is_on and is_settled(report.findings) and (traces.inputs or not traces.folder):
-            inputs = (_seal(staging), self._planned(), self._shipped(staged.source_digests), self._withheld(traces))
+            inputs = (_seal(staging), self._planned, self._shipped(staged.source_digests), self._withheld(traces))
             told = (report.findings, report.coverage, report.notes, dict(report.details))
             self._cache.put(self._key, _Built(*inputs, *told, report.gated, staged.table_stats, staged.repairs))
 
+    @cached_property
     def _planned(self) -> str:
         """Files that stay behind count here by their names and sizes, and are not read."""
         parts = (self._plan.findings, *(replace(entry, modified=0) for entry in self._plan.files))

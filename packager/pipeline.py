@@ -1,6 +1,6 @@
 """The one module that knows the order: load, plan, stage, describe, seal, gate, publish."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,6 +42,7 @@ from packager.runtime.workers import Workers
 from packager.sanitize import Repair
 from packager.stage import Staged, stage_payload
 from packager.stage.damage import damage_findings
+from packager.stage.earlier import Earlier, earlier_files
 from packager.stage.following import followed_plan
 from packager.stage.summary import plan_details
 from packager.withheld import Traces, shared_scan, trace, tracer
@@ -93,7 +94,8 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
-        report, built = assemble(project, plan, staging, options, workers, cache)
+        earlier = earlier_files(plan, out, previous, staging) if options.cache else {}
+        report, built = assemble(project, plan, staging, options, workers, cache, earlier)
         if built is None:
             return with_remedies(apply_waivers(report, project, options, whole=False), project, plan)
         report += Report(tuple(built.traces.copy_findings(_source_digests(built.staged))))
@@ -106,16 +108,23 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         report += Report(notes=tuple(_account(built, out)), details={"bundle": str(out)})
         if not workers.losses:
             last.keep(report, built.staged, built.traces, staging)
+        previous = [entry._replace(stamp=built.staged.linked.get(entry.path, entry.stamp)) for entry in previous]
         publish(staging, out, options.cores, previous)
     return report + _decisions(plan, built.staged)
 
 
 def assemble(
-    project: Project, plan: Plan, staging: Path, options: Options, workers: Workers, cache: Cache
+    project: Project,
+    plan: Plan,
+    staging: Path,
+    options: Options,
+    workers: Workers,
+    cache: Cache,
+    earlier: Mapping[str, Earlier] | None = None,
 ) -> tuple[Report, StagedBundle | None]:
     """Stages, traces, describes and seals. It goes on past any fault that leaves the later steps meaningful."""
     with shared_scan(project) as shared, ExitStack() as stack:
-        staged = stage_payload(project, _without_faulty(plan), staging, workers, cache, shared)
+        staged = stage_payload(project, _without_faulty(plan), staging, workers, cache, shared, earlier)
         report = Report((*plan.findings, *staged.findings))
         rule_faults = [item for item in plan.findings if item.path.startswith("registries/")]
         if has_errors((*rule_faults, *staged.findings)):

@@ -88,4 +88,8 @@ def listing(root: Path, *, skip: Callable[[str], bool] = lambda folder: False) -
 def _described(path: str, file: str, status: os.stat_result) -> Listed:
     if not stat.S_ISREG(status.st_mode):
         return Listed(path, file, Node.SPECIAL)
-    return Listed(path, file, Node.FILE, status.st_size, hash((status.st_mtime_ns, status.st_ctime_ns, status.st_ino)))
+    return Listed(path, file, Node.FILE, status.st_size, stamp_of(status))
+
+
+def stamp_of(status: os.stat_result) -> int:
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_ino))

@@ -1,10 +1,11 @@
 """Writes what ships into the staging folder: tables filtered, other files copied, all of them repaired."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from packager.core.hashing import FileEntry, hashed_file
 from packager.findings import Finding, has_errors
@@ -13,6 +14,7 @@ from packager.registry.project import Project
 from packager.runtime.cache import Cache, Output, memoize
 from packager.runtime.workers import Workers
 from packager.sanitize import Repair, repair_for
+from packager.stage.earlier import Earlier
 from packager.stage.filter_stats import TableStats
 from packager.stage.row_filter import CompiledRules, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
@@ -42,6 +44,8 @@ class Staged:
     """The SHA-256 of each shipped file before it was filtered or repaired, by path."""
     files: tuple[FileEntry, ...] = ()
     """What was written, by path."""
+    linked: Mapping[str, int] = field(default_factory=dict)
+    """The files taken over from the earlier bundle, each with the stamp that it has there since."""
 
 
 def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
@@ -63,6 +67,7 @@ def stage_payload(
     workers: Workers,
     cache: Cache | None = None,
     shared: SharedScan | None = None,
+    earlier: Mapping[str, Earlier] | None = None,
 ) -> Staged:
     rules, ruled, cache = CompiledRules(project), _ruled(plan), cache or Cache()
     _make_folders(target, plan.shipped)
@@ -73,7 +78,8 @@ def stage_payload(
     tables = stage_tables(
         [entry.as_input() for entry in ruled], inputs, Output(target), workers, cache, shared or SharedScan()
     )
-    copies = list(_batches([entry for entry in plan.shipped if not entry.row_rules and not entry.column_rules]))
+    plain = (entry for entry in plan.shipped if not entry.row_rules and not entry.column_rules)
+    copies = list(_batches([_Copied(entry, earlier.get(entry.path) if earlier else None) for entry in plain]))
     results = [table.staged for table in tables]
     results += workers.map(_StageBatch(rules, str(target)), copies, label="Staging", size=_bytes_of)
     outcomes = [FilterResult(entry, table.tally, table.fault) for entry, table in zip(ruled, tables, strict=True)]
@@ -88,6 +94,7 @@ def stage_payload(
         tuple(sorted((item for result in results for item in result.repairs), key=lambda item: item.path)),
         dict(sorted(pair for result in results for pair in result.source_digests.items())),
         tuple(item for _, item in sorted(files.items())),
+        {path: mark for result in results for path, mark in result.linked.items()},
     )
 
 
@@ -151,25 +158,26 @@ class _Filtered:
     """Empty if the source could not be hashed."""
 
 
-Job = PlannedFile | _Filtered
+class _Copied(NamedTuple):
+    entry: PlannedFile
+    earlier: Earlier | None
 
 
-def _entry_of(job: Job) -> PlannedFile:
-    return job.entry if isinstance(job, _Filtered) else job
+Job = _Copied | _Filtered
 
 
 def _bytes_of(batch: Sequence[Job]) -> int:
-    return sum(_entry_of(job).size for job in batch)
+    return sum(job.entry.size for job in batch)
 
 
 def _batches(jobs: Sequence[Job]) -> Iterator[list[Job]]:
     batch: list[Job] = []
     size = 0
     for job in jobs:
-        size += _entry_of(job).size
+        size += job.entry.size
         if batch and (len(batch) == _BATCH_FILES or size > _BATCH_BYTES):
             yield batch
-            batch, size = [], _entry_of(job).size
+            batch, size = [], job.entry.size
         batch.append(job)
     if batch:
         yield batch
@@ -182,14 +190,16 @@ class _StageBatch:
 
     def __call__(self, batch: Sequence[Job]) -> Staged:
         project = self.rules.project
-        findings, repairs, digests, files = [], [], {}, []
+        findings, repairs, digests, files, linked = [], [], {}, [], {}
         for job in batch:
-            entry = _entry_of(job)
+            entry = job.entry
             staged = f"{self.target}/{entry.path}"
             try:
                 if isinstance(job, _Filtered):
                     digest, head, notes = self._assemble(job, Path(staged))
                     findings += notes
+                elif job.earlier and (taken := _take_over(entry, job.earlier, staged)):
+                    digest, (linked[entry.path], head) = job.earlier.sha256, taken
                 else:
                     digest, head = _copy(entry, staged)
             except TableError as fault:
@@ -201,10 +211,13 @@ class _StageBatch:
                 repairs += (own := repair_for(project, staged, entry.path, head))
                 is_copy = not own and not isinstance(job, _Filtered)
                 files.append(FileEntry(entry.path, entry.size, digest) if is_copy else hashed_file(entry.path, staged))
-                os.chmod(staged, 0o644)  # noqa: PTH101
+                if entry.path not in linked:
+                    os.chmod(staged, 0o644)  # noqa: PTH101
+                elif own:
+                    del linked[entry.path]
                 continue
             Path(staged).unlink(missing_ok=True)
-        return Staged(tuple(findings), (), tuple(repairs), digests, tuple(files))
+        return Staged(tuple(findings), (), tuple(repairs), digests, tuple(files), linked)
 
     def _assemble(self, filtered: _Filtered, staged: Path) -> tuple[str, bytes, list[Finding]]:
         entry = filtered.entry
@@ -219,13 +232,24 @@ class _StageBatch:
             return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES), notes
 
 
-def _copy(entry: PlannedFile, staged: str) -> tuple[str, bytes]:
-    before, head = stamp(entry), b""
+def _take_over(entry: PlannedFile, earlier: Earlier, staged: str) -> tuple[int, bytes] | None:
+    """The new stamp and the head, if the source still has the very bytes of the earlier file."""
+    sha256, head = _read(entry, len)
+    mark = earlier.link(staged) if sha256 == earlier.sha256 else None
+    return None if mark is None else (mark, head)
 
-    def write(chunk: bytes) -> None:
+
+def _copy(entry: PlannedFile, staged: str) -> tuple[str, bytes]:
+    with open(staged, "wb", buffering=_HEAD_BYTES) as stream:  # noqa: PTH123  (a Path costs more than the copy)
+        return _read(entry, stream.write)
+
+
+def _read(entry: PlannedFile, write: Callable[[bytes], object]) -> tuple[str, bytes]:
+    head = b""
+
+    def consume(chunk: bytes) -> None:
         nonlocal head
         head = head or chunk[:_HEAD_BYTES]
-        stream.write(chunk)
+        write(chunk)
 
-    with open(staged, "wb", buffering=_HEAD_BYTES) as stream:  # noqa: PTH123  (a Path costs more than the copy)
-        return read_still(entry, before, write), head
+    return read_still(entry, stamp(entry), consume), head

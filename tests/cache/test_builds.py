@@ -3,13 +3,17 @@
 import gc
 import json
 import os
+import random
 import shutil
+from functools import partial
 
 import pytest
 
 from packager import pipeline
+from packager.findings import UsageError
 from packager.gate import scanner
 from packager.pipeline import build_bundle, check_bundle
+from packager.publish import publish
 from packager.runtime.options import Options
 from packager.runtime.workers import Workers
 from tests.support import USERNAME, Workspace, digests, rules
@@ -202,3 +206,77 @@ def test_a_rebuild_clears_what_a_host_added_and_links_no_file(project):
     assert build(project)[0].ok
     assert not (project.bundle / "docs/.DS_Store").exists()
     assert {file.stat().st_nlink for file in project.bundle.rglob("*") if file.is_file()} == {1}
+
+
+def inodes(folder):
+    return {path: (folder / path).stat().st_ino for path in digests(folder)}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows copies every file")
+def test_a_rebuild_takes_unchanged_files_over_and_verifies_the_old_bundle_once(project, monkeypatch):
+    before = inodes(project.bundle)
+    edit_unseen(project.root / "docs/method.md", "twice", "often")
+    monkeypatch.setattr("packager.publish.require_replaceable", None)
+    assert build(project)[0].ok
+    kept = {path for path, inode in inodes(project.bundle).items() if inode == before[path]}
+    assert kept == {"docs/story.md", "data/counts.csv"}
+    assert {(project.bundle / path).stat().st_nlink for path in before} == {1}
+
+
+def test_a_bundle_file_that_was_merged_with_its_source_is_not_taken_over(project):
+    (project.bundle / "docs/story.md").unlink()
+    os.link(project.root / "docs/story.md", project.bundle / "docs/story.md")
+    project.write("docs/method.md", "# Method\n")
+    assert build(project)[0].ok
+    assert not (project.bundle / "docs/story.md").samefile(project.root / "docs/story.md")
+
+
+def test_an_edit_to_the_old_bundle_after_the_gate_is_neither_lost_nor_passed(project, monkeypatch):
+    def edited_first(*call):
+        project.write(project.bundle / "docs/story.md", USERNAME)
+        publish(*call)
+
+    monkeypatch.setattr(pipeline, "publish", edited_first)
+    project.write("docs/method.md", "# Method\n")
+    with pytest.raises(UsageError, match="changed after it was built"):
+        build(project)
+    assert (project.bundle / "docs/story.md").read_text() == USERNAME
+
+
+def random_edits(project, rng):
+    page, word = f"docs/page{rng.randrange(2)}.md", rng.choice(["slate", "wall", "dawn"])
+    sites = [f"site{rng.randrange(4)}", "site0", "site1", "site2", "site3"]
+    rows = "".join(json.dumps({"id": f"KX4410{number}", "site": site}) + "\n" for number, site in enumerate(sites))
+    return [
+        partial(project.write, page, rng.choice([f"On the {word}.\n", f"By {USERNAME}.\n", "See KX44102.\n"])),
+        partial(project.write, "docs/method.md", f"# Method\n\nRound {rng.randrange(10)}.\n"),
+        partial((project.root / page).unlink, missing_ok=True),
+        partial(project.write, "data/counts.csv", f"beach,pebbles\nnorth,{rng.randrange(10, 99)}\nsouth,30\n"),
+        partial(project.write, "data/rows.jsonl", rows),
+        partial(project.write, "closed.txt", rng.choice(sites)),
+        partial(project.write, "private/note.txt", f"{FILLER} {word}"),
+        partial(project.edit, "identity", replacements=[{"find": word, "replace": "stone"}]),
+        partial(project.edit, "identity", replacements=None, anonymize=rng.random() < 0.5),
+        partial(project.edit, "policy", exclude=[page]),
+        partial(project.edit, "release", title=f"Count of the {word}"),
+    ]
+
+
+def test_after_random_edits_the_cache_changes_nothing_and_the_old_bundle_stays_whole(project, tmp_path, monkeypatch):
+    def checked_first(staged, out, *rest):
+        assert digests(project.bundle) == written
+        publish(staged, out, *rest)
+
+    monkeypatch.setattr(pipeline, "publish", checked_first)
+    rng, fresh, verdicts = random.Random(1), tmp_path / "fresh", []
+    for turn in range(9):
+        for edit in rng.sample(random_edits(project, rng), 2):
+            edit()
+        project.write("docs/ticket.md", "See KX44101, KX44102 and KX44103.\n" if turn % 4 == 2 else "See nothing.\n")
+        written = digests(project.bundle)
+        expected, cached = build_bundle(project.root, fresh, Options(cache=False)), build(project)[0]
+        assert (cached.findings, cached.coverage) == (expected.findings, expected.coverage)
+        assert cached.details["repairs"] == expected.details["repairs"]
+        assert digests(project.bundle) == (digests(fresh) if cached.ok else written)
+        verdicts.append(cached.ok)
+    assert 4 <= sum(verdicts) < len(verdicts)
