@@ -171,3 +171,17 @@ def test_a_build_s_steps_open_no_file_of_the_user_s_that_their_keys_leave_out(wo
     assert build_bundle(workspace.root, None, Options()).ok
     assert steps >= {"_stage_tables", "_store", "_traced", "_profiles", "_checked", "_search", "_validated"}
     assert not strays
+
+
+def test_two_calls_of_one_step_keep_each_others_results_and_drop_those_of_other_runs(tmp_path):
+    def worked_on(*calls):
+        CALLS.clear()
+        step = memoize(echo, Cache(tmp_path), bool)
+        for items in calls:
+            step(items)
+        return list(CALLS)
+
+    assert worked_on(["a", "b"], ["x"]) == [["a", "b"], ["x"]]
+    assert worked_on(["a", "c"], ["x"]) == [["c"]]
+    assert worked_on(["a", "c"], ["x"]) == []
+    assert worked_on(["b"]) == [["b"]]

@@ -60,6 +60,7 @@ class Memoized(Generic[Item, Shared, Result]):
             fresh = dict(zip(missing, self.step([items[index] for index in missing], *args, **kwargs), strict=True))
             call.keep({index: result for index, result in fresh.items() if self.is_sound(result)})
             results |= fresh
+        call.store()
         self.keys = list(call.held)
         return [results[index] for index in range(len(items))]
 
@@ -80,6 +81,8 @@ class _Call:
         self.shape = get_args(get_type_hints(step)["return"])[0]
         self.folder = next((a.folder for a in (*args, *kwargs.values()) if isinstance(a, Output)), None)
         self.held: dict[str, bytes] = {}
+        self.stored = (cache.get(self.key, dict[str, bytes]) if self.key else None) or {}
+        self.has_new = False
 
     def _states(self, described: Sequence[Description]) -> list[tuple[str, int]]:
         """Each key, empty where a file cannot be read, with a number that changes when a file is written to."""
@@ -92,7 +95,7 @@ class _Call:
         return states
 
     def recall(self, is_sound: Callable[[Any], bool]) -> dict[int, Any]:
-        earlier = (self.cache.get(self.key, dict[str, bytes]) if self.key else None) or {}
+        earlier = self.cache.shared_entries[self.key].displaced | self.stored
         decoder = msgspec.msgpack.Decoder(self.shape, dec_hook=partial(self._decoded, restoring=True))
         results = {}
         for index, (key, _) in enumerate(self.states):
@@ -116,7 +119,16 @@ class _Call:
                     self.held |= {key: data} if decoder.decode(data) == result else {}
             except ENCODING_FAULTS:
                 continue
-        self.cache.put(self.key, self.held, dict[str, bytes])
+        self.has_new = True
+
+    def store(self) -> None:
+        """The entry keeps what this run's calls have used, and nothing older."""
+        entry = self.cache.shared_entries[self.key]
+        entry.used.update(self.held)
+        if self.has_new or not self.held.keys() <= self.stored.keys():
+            entry.displaced |= {key: data for key, data in self.stored.items() if key not in entry.used}
+            others = {key: data for key, data in self.stored.items() if key in entry.used}
+            self.cache.put(self.key, others | self.held, dict[str, bytes])
 
     def _encoded(self, written: object) -> object:
         if not (isinstance(written, Path) and self.folder):

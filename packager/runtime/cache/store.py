@@ -4,8 +4,10 @@ import hashlib
 import os
 import shutil
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -28,6 +30,15 @@ _SMALLEST_ON_DISK = 4096
 _ROOM_FOR_COPIES = 4
 
 
+@dataclass
+class SharedEntry:
+    """What a run remembers of an entry that several calls of one step write to."""
+
+    used: set[str] = field(default_factory=set)
+    displaced: dict[str, bytes] = field(default_factory=dict)
+    """Results that one call had no use for, and that a later one may want."""
+
+
 class Cache(Unkeyed):
     """With no folder it holds values for one run only, and no files."""
 
@@ -36,6 +47,7 @@ class Cache(Unkeyed):
         self._in_memory: dict[str, bytes] = {}
         self._used: set[str] = set()
         self.recent = Recent()
+        self.shared_entries: defaultdict[str, SharedEntry] = defaultdict(SharedEntry)
 
     def key(self, *inputs: object) -> str:
         described = describe(inputs)

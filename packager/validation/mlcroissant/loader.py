@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -110,6 +110,18 @@ def _reason(error: BaseException) -> str:
     return f"{type(error).__name__}: {_scrubbed(said)}".removesuffix(": ")
 
 
+class _Fields(list[Any]):
+    """For each cell, mlcroissant asks whether its field is among these, and would compare it with each in turn."""
+
+    @cached_property
+    def _known(self) -> tuple[set[int], set[str]]:
+        return set(map(id, self)), {node.uuid for node in self}
+
+    def __contains__(self, node: object) -> bool:
+        objects, uuids = self._known
+        return id(node) in objects or (isinstance(node, Node) and node.uuid in uuids)
+
+
 class Loader:
     """One document as mlcroissant parsed it. `verdict` says whether it did."""
 
@@ -119,6 +131,8 @@ class Loader:
         with _silenced():
             try:
                 self._dataset = mlcroissant.Dataset(copy.deepcopy(raw))
+                for record_set in self._dataset.metadata.record_sets:
+                    record_set.fields = _Fields(record_set.fields)
                 self.verdict = Verdict(warnings=tuple(map(_scrubbed, sorted(self._dataset.metadata.issues.warnings))))
             except mlcroissant.ValidationError as error:
                 errors = str(error).partition("warning(s) during the validation")[0].split("\n  -  ")[1:]
@@ -193,18 +207,7 @@ class Loader:
             sample = supply.samples.get((places[id(operation.node)], path), path)
             return read(operation, formats, _located(sample, file.fullpath))
 
-        uuids: dict[int, tuple[Any, str]] = {}
-
-        def is_same(node: Any, other: Any) -> bool:
-            """Each cell has its field compared with all the others, and an id is slow to work out."""
-            if not isinstance(other, Node):
-                return False
-            mine = uuids.get(id(node)) or uuids.setdefault(id(node), (node, node.uuid))
-            theirs = uuids.get(id(other)) or uuids.setdefault(id(other), (other, other.uuid))
-            return mine[1] == theirs[1]
-
         with _silenced(), ExitStack() as stack:
-            stack.enter_context(_replaced(Node, "__eq__", is_same))
             stack.enter_context(_replaced(operations.Download, "call", download))
             stack.enter_context(_replaced(operations.Extract, "call", extract))
             stack.enter_context(_replaced(operations.FilterFiles, "call", filter_files))
