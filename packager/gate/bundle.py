@@ -105,7 +105,7 @@ class Gate:
 
     def search(self, entries: Sequence[Listed], cache: Cache | None = None) -> Report:
         """Identity, secrets and restricted content. With a `cache`, files that were searched before are not."""
-        return self._sweep(entries, cache).report(entries)
+        return self._sweep(entries, cache).report(entries, self.workers)
 
     def _sweep(self, entries: Sequence[Listed], cache: Cache | None = None) -> Scanned:
         project = self.project
@@ -120,7 +120,7 @@ class Gate:
         """The zip itself is searched, so that its comments, owners and slack are too."""
         assert bundle.archive
         entries = listing(bundle.archive)
-        return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries)
+        return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries, self.workers)
 
     def _validate_if_changed(self, root: Path, entries: Sequence[Listed]) -> Report:
         def is_sound(report: Report) -> bool:
