@@ -146,7 +146,8 @@ def _validated(
 
 
 def generated_paths(project: Project) -> set[str]:
-    return {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD}
+    own = [layout.LOADER_CARD] if project.credentialed else []
+    return {*layout.GENERATED, *reserved_paths(project), *METADATA_FILES, layout.SAMPLE_METHOD, *own}
 
 
 def names_authors(project: Project, options: Options) -> bool:

@@ -31,6 +31,7 @@ def make_plan(project: Project, *, reserved: Sequence[str] = (), outputs: Iterab
     files, of_side_files = with_side_files(sorted(seen.files, key=lambda entry: entry.path))
     shipped = [entry.path for entry in files if entry.ships]
     ours = (*layout.GENERATED, *reserved, *METADATA_FILES, layout.SAMPLE_METHOD)
+    ours += (layout.LOADER_CARD,) if project.credentialed else ()
     generated = [path for path in ours if path not in layout.USERS_OWN or path not in shipped]
     findings = [*seen.findings, *of_side_files, *name_findings(shipped, generated), *_unmatched(seen.selection, files)]
     findings += _unshipped_credentialed(project, shipped)
