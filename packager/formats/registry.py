@@ -160,6 +160,7 @@ _TABLE = (
     _no_reader("blosc-pack", "Blosc 2 frame or Bloscpack", rb"..b2frame\0|blpk[\x01-\x03]", remedy="Save it as Zarr."),
     _no_reader("n5", "N5", b"", remedy="Save it as Zarr."),
     _no_reader("leveldb", "LevelDB or RocksDB", b"", remedy=_EXPORT),
+    _no_reader("binary-json", "MessagePack, BSON or CBOR", rb"\xd9\xd9\xf7", "msgpack mpk bson cbor", _EXPORT),
     _no_reader("r-package", "R's qs or fst", rb"\x0b\x0e\x0a[\x0c\xc1\xc2\xcd]|.{44}PAAP",
                remedy="Save it with `saveRDS`."),
     _no_reader("sas-cport", "SAS CPORT", rb"\*\*COMPRESSED\*\* \*\*COMPRESSED", remedy="Save it as a SAS data set."),

@@ -35,6 +35,7 @@ def zarr2(chunk, **about):
         ("a.zip", zip_of({"a/attributes.json": '{"blockSize": [2]}', "a/0": bytes(24)}), "as Zarr"),
         ("000005.ldb", bytes(range(200)) + struct.pack("<Q", 0xDB4775248B80FB57), "Export"),
         ("000003.log", b"\x91\x02\x7f\x33\x10\0\1" + bytes(16), "Export"),
+        ("ids.msgpack", b"\xdc\0\x50" + b"".join(b"\xce" + struct.pack(">I", n) for n in IDS), "Export"),
         ("a.qs", b"\x0b\x0e\x0a\x0c" + bytes(40), "saveRDS"),
         ("a.mdb", lmdb({b"0": b"\xc1" + IDS.tobytes()}), "Save them as"),
         ("a.tfrecord", tfrecord(carriers.example(ids=b"\xc1" + IDS.tobytes())), "Save them as"),
