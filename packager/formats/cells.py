@@ -15,8 +15,10 @@ ID_LIKE = "??"
 """Asks for whatever else may list cases: columns such as `patient` or `test`, a header of ids, a list in a text."""
 HEADERLESS = "#"
 """Asks for the columns of tables that have no header."""
+LONGER = "~"
+"""Asks for the columns that have a wanted name inside their own, and for no other."""
 EVERY = "*"
-GUESSES = frozenset({UNNAMED, ID_LIKE, HEADERLESS, EVERY})
+GUESSES = frozenset({UNNAMED, ID_LIKE, HEADERLESS, LONGER, EVERY})
 
 _HEADER_ROWS = 30
 _BATCH_CELLS = 200_000
@@ -32,6 +34,7 @@ _ID_WORD = re.compile(
 )
 _SPLIT_WORD = re.compile(r"train(?:ing)?|val(?:id|idation)?|dev|test|h[eo]ldout")
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
+_PREFIXED = re.compile(r"[A-Za-z]{1,8}[-_]?[0-9]{3,}")
 _DIGITS = re.compile(r"[0-9]+")
 _LETTER = re.compile(r"[^\W\d_]")
 _TOKEN = re.compile(r"[^\s0-9]*[0-9]\S*")
@@ -79,6 +82,8 @@ def wanted_as(name: str, wanted: frozenset[str]) -> str | None:
         return UNNAMED
     if ID_LIKE in wanted and (suggests_ids(name) or any(word == "id" or _SPLIT_WORD.fullmatch(word) for word in words)):
         return ID_LIKE
+    if LONGER in wanted and holds_name(name, wanted):
+        return LONGER
     return EVERY if EVERY in wanted else None
 
 
@@ -152,8 +157,10 @@ class CellPicker:
         for index, name in enumerate(top):
             if is_headerless and request and (index == 0 or len(top) <= _WIDEST_HEADERLESS):
                 self._columns[index] = (request, str(index + 1), above)
-            elif not is_headerless and index not in self._columns and (guess := wanted_as(name, self.wanted)):
-                self._columns[index] = (guess, name or str(index + 1), above + 1)
+            elif not is_headerless and index not in self._columns:
+                by_values = ID_LIKE if ID_LIKE in self.wanted and _are_prefixed(rows[1:], index) else None
+                if guess := wanted_as(name, self.wanted) or by_values:
+                    self._columns[index] = (guess, name or str(index + 1), above + 1)
 
     def _down(self, numbers: list[int], index: int, name: str) -> Callable[[int], str]:
         return lambda at: self.place(numbers[at], index, name)
@@ -166,6 +173,12 @@ def _named_columns(rows: list[list[str]], wanted: frozenset[str]) -> dict[int, t
             if index not in columns and len(name) < 200 and _LETTER.search(name) and (column := named_as(name, wanted)):
                 columns[index] = (column, name, above)
     return columns
+
+
+def _are_prefixed(rows: list[list[str]], index: int) -> bool:
+    """`P0017` is an id under any header."""
+    cells = [row[index] for row in rows if index < len(row) and row[index]]
+    return len(set(cells)) > 1 and all(map(_PREFIXED.fullmatch, cells))
 
 
 def _top(rows: list[list[str]]) -> int | None:

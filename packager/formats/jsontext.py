@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 
 from packager.formats.blocks import Block, Lines, Locate, Ruler, ruled_blocks
-from packager.formats.cells import UNNAMED, cells_in_rows, is_token, named_as
+from packager.formats.cells import UNNAMED, cells_in_rows, is_token, named_as, wanted_as
 from packager.formats.delimited import lines_of
+from packager.formats.json_parts import json_parts
 from packager.formats.pieces import BLOCK_BYTES, MARGIN_BYTES, Cells, Kind
 from packager.formats.source import Output, Source, past_limit
 from packager.formats.text import LINES, is_vocabulary, shown, whole_text
@@ -87,17 +88,21 @@ def read_json(source: Source) -> Output:
     check_depth(source, opening)
     if not source.options.columns:
         return
+    line, end, _ = opening.partition(b"\n")
+    has_lines, tree = bool(end) and line.rstrip().endswith(b"}"), Tree(source.options.columns)
+    header = _SPLIT_FORM.match(opening)
     try:
-        if source.size > _LARGEST_PARSED:
+        if source.size <= _LARGEST_PARSED:
+            parts: Iterable[str] = [shown(source.at(0, source.size)).removeprefix("\ufeff")]
+        elif header or (has_lines and line.count(b"{") == line.count(b"}")):
             raise ValueError
-        document = _parsed(shown(source.at(0, source.size)).removeprefix("\ufeff"))
+        else:
+            parts = json_parts(source)
+        for part in parts:
+            yield from tree.of_document(_parsed(part))
     except (ValueError, RecursionError):
-        line, end, _ = opening.partition(b"\n")
-        yield from _rows(source, ruler) if end and line.rstrip().endswith(b"}") else _cells(source, ruler)
-        if header := _SPLIT_FORM.match(opening):
-            yield from _split_cells(source, header[1])
-    else:
-        yield from Tree(source.options.columns).of_document(document)
+        yield from _rows(source, ruler) if has_lines else _cells(source, ruler)
+        yield from _split_cells(source, header[1]) if header else ()
 
 
 def _parsed(text: str) -> object:
@@ -143,7 +148,7 @@ def _rows(source: Source, ruler: Ruler[Any]) -> Iterator[Cells]:
 
 def _split_cells(source: Source, header: bytes) -> Iterator[Cells]:
     """pandas' `orient="split"`, and the tables of Weights & Biases: the names once, and then rows as lists."""
-    if any(named_as(shown(name), source.options.columns) for name in re.findall(rb'"([^"]*)"', header)):
+    if any(wanted_as(shown(name), source.options.columns) for name in re.findall(rb'"([^"]*)"', header)):
         table = _DECODER.decode(shown(source.exactly(0, source.size)).removeprefix("\ufeff"))
         rows = (row for row in table.get("data") or () if isinstance(row, list))
         numbered = enumerate(chain([table["columns"]], rows))
@@ -151,7 +156,7 @@ def _split_cells(source: Source, header: bytes) -> Iterator[Cells]:
 
 
 def _cells(source: Source, ruler: Ruler[Any], first_line: int = 1) -> Iterator[Cells]:
-    """For JSON that is damaged, or too large to parse whole: wanted keys, at any depth."""
+    """For JSON that is damaged: wanted keys, at any depth."""
     wanted, start = source.options.columns, _line_start(source, first_line)
     for block, locate in ruled_blocks(source, ruler):
         # One character for each byte keeps the offsets.

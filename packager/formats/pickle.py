@@ -12,7 +12,8 @@ from itertools import count
 from typing import IO, TYPE_CHECKING
 
 from packager.formats.binary import is_file, read_unknown, trailing
-from packager.formats.pieces import BLOCK_BYTES, Kind
+from packager.formats.cells import ID_LIKE
+from packager.formats.pieces import BLOCK_BYTES, Kind, Unread
 from packager.formats.signatures import mostly_text
 from packager.formats.source import HEAD_BYTES, WHOLE_BYTES, Nested, Output, Source
 from packager.formats.text import as_boilerplate, joined, printable_runs, utf8
@@ -264,6 +265,9 @@ def read_pickle(source: Source) -> Output:
         from packager.formats.pickled_tables import pickled_cells
 
         yield from pickled_cells(source)
+    elif ID_LIKE in source.options.columns:
+        message = f"The columns and lists of a pickle over {WHOLE_BYTES // 10**6} MB are not read"
+        yield Unread("coverage.limit", f"{message}, so withheld rows and plain identifiers would go unseen in it.")
 
 
 def _read_strings(source: Source) -> Output:

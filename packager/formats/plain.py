@@ -21,7 +21,10 @@ from packager.formats.trees import Tree
 from packager.formats.typed_tables import html_cells, listed_cells, typed_cells
 
 _POSTSCRIPT_AUTHOR = re.compile(rb"^%%(For|Author):[ \t]*([^\r\n]+)", re.M)
-_EXPORTS = ("", ".txt", ".dat", ".data", ".lst", ".list", ".ids", ".split", ".bak", ".old", ".orig")
+_EXPORTS = (
+    "", ".txt", ".dat", ".data", ".lst", ".list", ".ids", ".split", ".bak", ".old", ".orig", ".scp", ".labels",
+    ".manifest", ".train", ".dev", ".val", ".valid", ".test",
+)  # fmt: skip
 _DOCUMENTS = (".md", ".markdown", ".rst", ".tex", ".txt", ".log", ".out")
 _XML_VALUE = re.compile(rb"""<(?:\w+:)?([\w.-]+)>([^<]+)(?=</)|\s([\w.-]+)=["']([^"'<>]+)["']""")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
-from packager.formats.cells import HEADERLESS, UNNAMED, cells_in_rows, is_token, named_as, wanted_as
+from packager.formats.cells import HEADERLESS, ID_LIKE, UNNAMED, cells_in_rows, is_token, named_as, wanted_as
 from packager.formats.pieces import Cells
 from packager.tables.values import text_of
 
@@ -46,6 +46,7 @@ class Tree:
         self.wanted = wanted
         self._seen: dict[int, object] | None = {} if shared else None
         self._counted: Counter[tuple[str, str]] = Counter()
+        self._nameless = next((guess for guess in (UNNAMED, ID_LIKE) if guess in wanted), None)
 
     def of_document(self, value: object) -> Iterator[Cells]:
         return self._walk(_Column("", "", [value], [0], [0]))
@@ -74,8 +75,11 @@ class Tree:
     def _request(self, column: _Column) -> str | None:
         if column.is_bare and UNNAMED in self.wanted:
             return named_as(column.name, self.wanted) or UNNAMED
-        # A lone value under another name is a setting.
-        return (wanted_as if len(column.values) > 1 else named_as)(column.name, self.wanted)
+        if column.is_bare and not column.name:
+            return self._nameless
+        # A lone value under another name is a setting, unless it holds more.
+        is_setting = len(column.values) == 1 and not text_of(column.values[0]).startswith("{")
+        return (named_as if is_setting else wanted_as)(column.name, self.wanted)
 
     def _unseen(self, column: _Column) -> _Column:
         if self._seen is None:
@@ -110,8 +114,8 @@ class Tree:
         if keyed:
             keys, values, parents = map(list, zip(*keyed, strict=True))
             below = self._below(column, values, parents)
-            if UNNAMED in self.wanted:
-                yield below._replace(values=keys).cells(UNNAMED, "a key in")
+            if self._nameless:
+                yield below._replace(values=keys).cells(self._nameless, "a key in")
             yield below._replace(is_bare=below.is_bare and keys[0] == "0")
 
     def _items(self, column: _Column) -> Iterator[_Column | Cells]:

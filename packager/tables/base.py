@@ -213,6 +213,10 @@ class Table(ABC):
         """Sentences on what the file stores of removed columns, and of rows, without showing it in any row."""
         yield from ()
 
+    def comments(self) -> Iterator[tuple[int, str, str]]:
+        """Those on the cells of rows, each after the row's number and the column's name."""
+        yield from ()
+
     def column_paths(self) -> list[str]:
         """The names that a rule could use, nested ones included, to suggest in place of a misspelt one."""
         return list(self.columns)

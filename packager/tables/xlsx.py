@@ -21,7 +21,7 @@ from packager.tables.dialect import header_among, require_same_order
 from packager.tables.parts import Header, PartedTable
 from packager.tables.streams import Source
 from packager.tables.values import text_of
-from packager.tables.xlsx_formulas import FOREIGN, column_letters
+from packager.tables.xlsx_formulas import FOREIGN, column_letters, unescaped
 from packager.tables.xlsx_package import MAIN, RELATIONS, Cell, Layout, Line, Workbook
 from packager.tables.zipped import add_file, open_zip
 
@@ -101,6 +101,19 @@ class XlsxTable(PartedTable):
                 if not words.isdisjoint(values):
                     require_same_order(list(map(text_of, values)), keys, f"{self.label(name)}, row {line.number}")
                 yield values
+
+    def comments(self) -> Iterator[tuple[int, str, str]]:
+        with self._book.reading():
+            comments = {name: self._book.comments(name) for name in self.reached}
+        before = 0
+        for name in self.reached if any(comments.values()) else ():
+            shape = self._shape(name)
+            numbers = (line.number for line in self._lines(name, shape.layout) if line.number > shape.header_row)
+            rows = {number: row for row, number in enumerate(numbers, before + 1)}
+            before += len(rows)
+            for area, text in comments[name].items():
+                if area.top in rows:
+                    yield rows[area.top], "".join(shape.names[area.left : area.left + 1]), unescaped(text)
 
     def _extras(self) -> list[str]:
         """What it holds beside cells and their looks."""

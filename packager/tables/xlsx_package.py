@@ -208,6 +208,19 @@ class Workbook:
                     layout.extras.add(_BESIDE_CELLS[tag])
         return layout
 
+    def comments(self, name: str) -> dict[Area, str]:
+        """A thread is stored once more as a plain comment, under a notice of Excel's own."""
+        plain, threads = (
+            [self.tree(part) for part in self.linked(self.sheets[name].part, kind).values()]
+            for kind in ("comments", "threadedComment")
+        )
+        found = {_area(item.attrib["ref"]): _joined(item) for root in plain for item in root.iter(_M + "comment")}
+        replies: dict[Area, str] = {}
+        for item in (item for root in threads for item in root.iter("{*}threadedComment") if item.get("ref")):
+            area = _area(item.attrib["ref"])
+            replies[area] = f"{replies.get(area, '')}{item.findtext('{*}text', '')}\n"
+        return found | replies
+
     def _table_columns(self, name: str) -> dict[tuple[str, str], int]:
         return {
             (table.get("displayName", "").lower(), column.get("name", "").lower()): index

@@ -25,6 +25,7 @@ from packager.stage.rule_inputs import RuleInputs, rule_inputs
 from packager.stage.scan import SharedScan
 from packager.tables import TableError, table_format
 from packager.tables.side_files import datasets_note
+from packager.withheld.documents import columns_in, noting_tables
 from packager.withheld.fingerprints import FingerprintWriter
 from packager.withheld.index import build_store, is_sound, settled
 from packager.withheld.inventory import Absence
@@ -200,12 +201,14 @@ class _Collector:
         is_table = table_format(entry.path) is not None
         if entry.assets:
             as_table = is_table and _read_as_table(entry, rows)
-            pictures = rows.writer.pictures
+            pictures, with_tables = rows.writer.pictures, list[str]()
             for asset in entry.assets:
                 reader = rows.file_reader(asset)
                 with open(entry.file, "rb") as stream:  # noqa: PTH123
                     pieces = formats.read(stream, entry.path, reader.options(cells=True))
-                    reader.take(pieces, entry.path, as_table=as_table)
+                    reader.take(noting_tables(pieces, with_tables), entry.path, as_table=as_table)
+            if with_tables and not as_table and (names := columns_in(self.rules.project, entry)):
+                rows.result.documents[entry.path] = names
             # Repairs keep pixels and rows, so a file with either is found by them.
             if self.scrubbed and not as_table and rows.writer.pictures == pictures and entry.size <= _SCRUBBED_BYTES:
                 self._take_scrubbed(entry, rows.writer)

@@ -60,6 +60,8 @@ class TraceResult:
     """The `identifiers` and `texts` names that matched."""
     headers: dict[str, list[str]] = field(default_factory=dict)
     """The columns of each table."""
+    documents: dict[str, list[str]] = field(default_factory=dict)
+    """The columns in each withheld file that holds tables without being one."""
     matched_rows: set[RuleRef] = field(default_factory=set)
     matched_columns: set[tuple[int, str]] = field(default_factory=set)
     filtered: dict[str, int] = field(default_factory=dict)

@@ -80,7 +80,11 @@ class RowReader:
             self.writer.identifiers(column, source, *zip(*found, strict=True))
         for row, value in zip(rows, values, strict=True):
             for text in _long_texts(value):
-                self.writer.text(as_bytes(text), TextKind.CELL, Column(column.asset, ""), source, row)
+                self.passage(column.asset, path, row, text)
+
+    def passage(self, asset: int, path: str, row: int, text: str) -> None:
+        """From no declared column."""
+        self.writer.text(as_bytes(text), TextKind.CELL, Column(asset, ""), self.writer.source(asset, path), row)
 
     def embedded(self, asset: int, path: str, cells: Sequence[tuple[int, Any]]) -> None:
         """The identifiers in JSON that these rows hold as text."""

@@ -52,7 +52,7 @@ class _RuledRows(Follower):
         declared = (name for asset in self._assets for name in reader.declared(asset))
         self._names, self._paths = sorted({*self._shipped, *declared}), table.column_paths()
         self._removing = cache(partial(removing_assets, project, entry))
-        self._spelt = cache(self._spellings)
+        self._spelt, self._comments = cache(self._spellings), list(table.comments())
         spelt = (own for name in self._names for own in self._spellings(name, table.columns))
         asked = (*spelt, *removed_columns(project, entry), *table.binary_columns)
         self.columns = [*(name for name in dict.fromkeys(asked) if table.has(name) is not False), *table.text_columns]
@@ -79,6 +79,11 @@ class _RuledRows(Follower):
             if block.ways and any(withheld) and block.has(KEY):
                 self._keys(asset, block, first, withheld)
             self._inside_cells(asset, block, first, withheld, removed)
+            for row, column, text in self._comments:
+                if 0 <= row - first < block.count and (
+                    withheld[row - first] or asset in self._removing(column, block.records)
+                ):
+                    self.reader.passage(asset, self.entry.path, row, text)
             declared = [(name, own) for name in self.reader.declared(asset) for own in spelt[name]]
             for name, own in declared:
                 self.reader.values(Column(asset, name), self.entry.path, *cells(asset, own, withheld))

@@ -40,6 +40,8 @@ class Traces:
     """The tables that lose rows or columns. Their sources are among the withheld files."""
     tables: tuple[tuple[PlannedFile, list[str]], ...] = ()
     """The tables that are under a rule or are withheld whole, each with its columns."""
+    documents: tuple[tuple[PlannedFile, list[str]], ...] = ()
+    """The same for the other withheld files that hold tables."""
     notes: tuple[str, ...] = ()
     """Which search for pictures ran, where that matters."""
 
@@ -79,7 +81,7 @@ def tracer(
     """A build's trace, ready to run beside other steps."""
     if project.assets:
         # Two threads that import one library at once can each be left with half of it.
-        for name in ("detect.restricted.detector", "withheld.collect", "withheld.index"):
+        for name in ("detect.restricted.detector", "withheld.collect", "withheld.index", "withheld.shipped_paths"):
             import_module(f"packager.{name}")
     return partial(trace, project, plan, workers, building=True, cache=cache, shared=shared)
 
@@ -106,6 +108,7 @@ def trace(
         from packager.detect.restricted.store import Store
         from packager.withheld.collect import fingerprint
         from packager.withheld.reading import original_picture
+        from packager.withheld.shipped_paths import entries_that_ship
 
         home = _home(project)
         # With or without staging's help, the fingerprints must have one key.
@@ -116,16 +119,16 @@ def trace(
         search = PictureSearch(originals, deep=project.policy.picture_search == "deep")
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         columns |= {UNNAMED, ID_LIKE} if columns else set()
-        detector = partial(RestrictedDetector, folder, search)
+        detector = partial(RestrictedDetector, folder, search, entries_that_ship(Store(folder), plan))
         filtered = frozenset(path for result in outcomes for path in result.filtered)
         headers = {path: names for result in outcomes for path, names in result.headers.items()}
-        tables = tuple(
-            (entry, headers[entry.path])
-            for entry in found.files
-            if entry.path in headers and _has_traced_rows(project, entry)
+        held = {path: names for result in outcomes for path, names in result.documents.items()}
+        tables, documents = (
+            tuple((e, columns[e.path]) for e in found.files if e.path in columns and _has_traced_rows(project, e))
+            for columns in (headers, held)
         )
         traces = Traces(tuple(made.shared), detector, columns, folder.name, folder, inputs, filtered, tables)
-        traces = replace(traces, notes=tuple(search.notes(Store(folder))))
+        traces = replace(traces, documents=documents, notes=tuple(search.notes(Store(folder))))
     absent += [absence for result in outcomes for absence in result.absent]
     if not building:
         absent += _emptied(project, outcomes, absent)

@@ -16,6 +16,8 @@ _COMMON_TO_ALL = re.compile(
 )
 """Dates, times of day, versions, and the checksums by which a reviewer confirms a copy."""
 _FILE_NAME = re.compile(r".*\.[A-Za-z][A-Za-z0-9]{1,5}")
+_PATH = re.compile(r"(?=.*[A-Za-z])(?=(?:\D*+\d){5}|.*\.[A-Za-z][A-Za-z0-9]{1,5}\Z).*\w[/\\]+\w.*")
+"""With a folder, and with an ending or five digits."""
 _LONGEST_LIST = 8
 _LONGEST_VALUE = 200
 
@@ -37,7 +39,9 @@ def are_ids(values: Sequence[str]) -> bool:
 
 
 def is_telling(value: str, column: str) -> bool:
-    """Whether a value means the same outside its column. A file's name may be that of a file that ships."""
+    """Whether a value means the same outside its column. A file's bare name may be that of any other file."""
+    if len(value) <= _LONGEST_VALUE and _PATH.fullmatch(value):
+        return True
     if _TELLING.fullmatch(value) and not _COMMON_TO_ALL.fullmatch(value):
         return "@" in value or not _FILE_NAME.fullmatch(value)
     return bool(_CODE.fullmatch(value)) or (

@@ -219,3 +219,54 @@ def test_a_build_is_refused_until_the_rule_names_the_table(workspace):
     assert [(item.rule, item.path) for item in packager.build(workspace.root).errors] == [(SURE, "docs/again.jsonl")]
     workspace.restrict(rows=[{"files": ["rows.csv", "again.jsonl"], "where": {"column": "source", "in": ["clinic"]}}])
     assert packager.build(workspace.root).ok
+
+
+def test_a_restricted_value_under_another_name_or_inside_a_string(workspace):
+    restrict(workspace)
+
+    def forms(rows):
+        held = rows[["label", "age"]].assign(meta=[{"source": source, "seen": True} for source in rows.source])
+        as_json = held.assign(meta=held.meta.map(json.dumps))
+        names = ("source_x", "Source", "meta.source", "data_source", "source_gt")
+        return {f"{name}.csv": rows.rename(columns={"source": name}) for name in names} | {
+            "printed.csv": held,
+            "run.log": "".join(f"INFO scored {row}\n" for row in rows.to_dict("records")),
+            **{name: FORMATS[name](as_json) for name in ("a.csv", "a.jsonl.gz", "keyed.json", "a.parquet", "a.pkl")},
+        }
+
+    rows = cases(7)[["source", "label", "age"]]
+    leaks = {f"leak/{name}": data for name, data in forms(rows).items()}
+    clean = forms(rows[rows.source == "open"]) | {"model.csv": rows.rename(columns={"source": "train_source"})}
+    assert outcomes(workspace, leaks | clean) == dict.fromkeys(leaks, SURE)
+
+
+def test_the_rows_of_any_withheld_file_without_identifiers(workspace):
+    leaks = {}
+    for seed, name in enumerate(("nested.json", "a.pkl", "a.xlsx", "a.sqlite", "a.yaml", "a.zip", "by_code.json"), 10):
+        rows = cases(seed, 30).drop(columns=["source", "n"]).rename(columns={"code": "case"})
+        write = FORMATS.get(name, lambda rows: rows.set_index("case").to_json(orient="index"))
+        workspace.write(f"data/closed/{name}", write(rows))
+        leaks[f"{name}/cells.csv"] = rows[["age", "weight", "sex"]][:8]
+        leaks[f"{name}/renamed.csv"] = pd.DataFrame({"sample_id": rows.case[:3]})
+        leaks[f"{name}/keys.json"] = json.dumps(dict.fromkeys(rows.case[:3], "yes"))
+    legend = json.dumps({"categories": [{"id": n, "name": name} for n, name in enumerate("abcdefghijkl")]}, indent=1)
+    workspace.write("data/closed/coco.json", legend)
+    workspace.write("data/closed/all.json", json.dumps(dict.fromkeys(ROWS.code, "no")))
+    restrict(workspace, paths=["data/closed/"])
+    clean = {"other.csv": cases(9, 300).drop(columns="source"), "coco.json": legend}
+    clean["kept.json"] = json.dumps(dict.fromkeys(KEPT.code, "yes"))
+    assert outcomes(workspace, leaks | clean) == dict.fromkeys(leaks, SURE)
+
+
+def test_large_json_is_read_in_parts_and_a_large_pickle_is_not_passed(workspace, monkeypatch):
+    restrict(workspace)
+    traced(workspace)
+    monkeypatch.setattr("packager.formats.jsontext._LARGEST_PARSED", 100)
+    monkeypatch.setattr("packager.formats.json_parts._PART_BYTES", 300)
+    monkeypatch.setattr("packager.formats.pickle.WHOLE_BYTES", 100)
+    names, columns = ("nested.json", "keyed.json", "columns.json", "split.json"), ["weight", "label", "age", "sex"]
+    tables = {"leak": WITHHELD[columns], "kept": KEPT[columns]}
+    files = {f"{kind}/{name}": FORMATS[name](rows) for kind, rows in tables.items() for name in names}
+    files |= {"leak/list.json": json.dumps(list(ROWS.code)), "a.pkl": pickle.dumps(KEPT)}
+    expected = {name: SURE for name in files if name.startswith("leak")}
+    assert outcomes(workspace, files) == expected | {"a.pkl": "coverage.limit"}

@@ -16,10 +16,10 @@ from packager.formats.pieces import Cells, File, Picture
 
 
 class RestrictedDetector(Detector):
-    def __init__(self, folder: Path, pictures: PictureSearch | None = None) -> None:
+    def __init__(self, folder: Path, pictures: PictureSearch | None = None, public: tuple[int, ...] = ()) -> None:
         store = Store(folder)
         self._copies = Copies(store, pictures)
-        self._identifiers, self._passages = Identifiers(store), Passages(store)
+        self._identifiers, self._passages = Identifiers(store, public), Passages(store)
 
     def text(self, batch: Batch) -> Iterator[Finding]:
         if not (self._identifiers or self._passages):

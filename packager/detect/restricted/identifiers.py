@@ -1,7 +1,7 @@
 """Finds withheld identifiers: as tokens anywhere, in their other forms, and the plain ones in columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
@@ -37,8 +37,9 @@ class _Sighting(NamedTuple):
 
 
 class Identifiers:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, public: Collection[int] = ()) -> None:
+        """`public` are the entries that are no secret after all."""
+        self.store, self._public = store, frozenset(public)
         self.entries, self.hashes = store["identifiers"], store["identifier_hashes"]
         self.forms: list[list[int]] = store.about["forms"]
         self._columns = Columns(store)
@@ -114,6 +115,8 @@ class Identifiers:
         for seen in chain(self._as_withheld(words), self._by_number(view.data, batch.kind), self._derived(words)):
             if view.is_context(seen.start) or (batch.kind is Kind.BYTES and seen.end - seen.start < SHORTEST_IN_BINARY):
                 continue
+            if seen.entry in self._public or (batch.kind is Kind.NAME and self._is_removed_path(seen.entry)):
+                continue
             if not seen.how:
                 covered[seen.start : seen.end] = b"\1" * (seen.end - seen.start)
             elif covered[seen.start]:
@@ -122,6 +125,12 @@ class Identifiers:
             if (spot := batch.spot(offset)) and quota.is_new(offset, ("identifier", column)):
                 make = partial(self._in_text, seen, *spot, view.data)
                 quota.add(spot[0].path, (column, seen.is_sure), self._value(seen.entry), make, self._more(column))
+
+    def _is_removed_path(self, entry: int) -> bool:
+        """A member of a shipped archive may have it."""
+        return self.entries[entry]["column"] not in self.store.about["declared"] and is_path(
+            self.store.identifier(entry)
+        )
 
     def cells(self, cells: Cells) -> Iterator[Finding]:
         quota = Quota()
@@ -160,6 +169,10 @@ class Identifiers:
             path, f"{message} It stands here {seen.how}." if seen.how else message,
             location=location, match=value, excerpt=around, origin=origin.place, column=column,
         )  # fmt: skip
+
+
+def is_path(value: bytes) -> bool:
+    return b"/" in value or b"\\" in value
 
 
 def _is_written(value: bytes, spelt: list[bytes], data: bytes, start: int, end: int) -> bool:

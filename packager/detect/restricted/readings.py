@@ -20,6 +20,8 @@ _TAG = re.compile(
     rb"</?(?:a|b|br|code|del|div|em|font|i|ins|li|mark|p|s|small|span|strong|su[bp]|u)\b[^<>\x1e]{0,200}>"
 )
 _STRING_PREFIX = re.compile(rb"""\n[ \t]{0,80}(?:[fFrbu]|rf|fr)(?=["'])""")
+_CUE = re.compile(rb"\n(?:[0-9]{1,6}\r?\n)?\[?[0-9:.,]{8,13} --> [0-9:.,]{8,13}\]?")
+"""The number and the times above a subtitle, or before a line of a transcript."""
 _COMMAND = re.compile(
     rb"\\(?:(?:text(?:bf|it|tt|sc|sl)|emph|underline|hl|(?:textcolor|colorbox)\{[\w!]{1,30}\})\{"
     rb"|(?:newline|linebreak|par)\b|u0120)"
@@ -45,7 +47,8 @@ def _mended(data: bytes, *, is_prose: bool) -> bytes:
         data = _SPLIT_WORD.sub(lambda found: found[1].ljust(len(found[0])), data)
     if not data.isascii():
         data = data.replace(_TOKEN_SPACE, b"  ")
-    for wanted, pattern in ((b"<" in data, _TAG), (b"\\" in data, _COMMAND), (is_prose, _STRING_PREFIX)):
+    blanks = ((b"<" in data, _TAG), (b"\\" in data, _COMMAND), (is_prose, _STRING_PREFIX), (b" --> " in data, _CUE))
+    for wanted, pattern in blanks:
         if wanted:
             data = pattern.sub(lambda found: b" " * len(found[0]), data)
     return data

@@ -24,7 +24,7 @@ def unruled_findings(
     project: Project, files: Sequence[Listed], searched: Report, traces: Traces, workers: Workers, cache: Cache
 ) -> list[Finding]:
     """`searched` tells how each of the bundle's `files` was read, and which are known for copies already."""
-    if not traces.tables and not any(asset.rows for asset in project.assets):
+    if not (traces.tables or traces.documents) and not any(asset.rows for asset in project.assets):
         return []
     from packager.gate.unruled.check import checked
 
@@ -35,6 +35,8 @@ def unruled_findings(
         if file.path in paths
     ]
     sources = [(entry.as_input(), columns) for entry, columns in traces.tables]
-    found = memoize(checked, cache, is_settled)(entries, sources, rule_inputs(project, repairing=False), workers)
+    documents = [(entry.as_input(), columns) for entry, columns in traces.documents]
+    inputs = rule_inputs(project, repairing=False)
+    found = memoize(checked, cache, is_settled)(entries, sources, documents, inputs, workers)
     copies = {item.path for item in searched.findings if item.rule == "restricted.copy"}
     return [item for own in found for item in own if item.path not in copies and item not in searched.findings]

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from packager.core.wording import counted, listed
 from packager.findings import Finding, finding
-from packager.formats.cells import EVERY, HEADERLESS, ID_LIKE, named_as
+from packager.formats.cells import EVERY, HEADERLESS, ID_LIKE, LONGER, named_as, suggests_ids
 from packager.formats.pieces import ReadOptions
 from packager.gate.unruled.reading import Shipped, holds_codes, shipped_tables
 from packager.gate.unruled.rows import Match, Pools, is_headerless
-from packager.gate.unruled.sources import originals
+from packager.gate.unruled.sources import in_documents, originals
 from packager.gate.unruled.values import MOST_SUMMARY_ROWS, Ruled, is_summary, ruled_rows
 from packager.plan.types import PlannedFile, RuleRef
 from packager.registry.project import Project
@@ -35,27 +35,34 @@ class _Read:
 
 
 def checked(
-    entries: Sequence[PlannedFile], sources: Sources, inputs: RuleInputs, workers: Workers
+    entries: Sequence[PlannedFile], sources: Sources, documents: Sources, inputs: RuleInputs, workers: Workers
 ) -> list[list[Finding]]:
     project = inputs.project
-    reader = _Reader(project, frozenset(name for _, names in sources for name in names[: 8 * _WIDEST_COMPARED]))
+    reader = _Reader(project, frozenset(name for _, names in (*sources, *documents) for name in names))
     files = list(workers.map(reader, entries, label="Looking for rows", size=lambda entry: entry.size, lost=_lost))
     tables = [table for file in files for table in file.tables]
     shared = {name for table in tables for name in table.keys}
     shared |= {ruled.column for file in files for _, ruled, _ in file.ruled if ruled.unlisted is not None}
     is_any = any(name.startswith(HEADERLESS) for name in shared)
+    has_codes = any(holds_codes(keys) for table in tables for keys in table.keys.values())
     wanted = {
         entry.path: {
             request: name
             for name in reversed(names)
             if (request := named_as(name, reader.wanted))
-            and (request in shared or (is_any and len(names) <= _WIDEST_COMPARED))
+            and (request in shared or (has_codes and suggests_ids(name)) or (is_any and len(names) <= _WIDEST_COMPARED))
         }
         for entry, names in sources
     }
     needed = [entry for entry, _ in sources if wanted[entry.path]]
     traced = {named_as(name, reader.wanted) or "" for name in reader.declared}
     read = originals(project, needed, wanted, workers) if needed else []
+    alike = [
+        entry
+        for entry, names in documents
+        if is_any or has_codes or any(named_as(name, reader.wanted) in shared for name in names)
+    ]
+    read += in_documents(project, alike, reader.options(reader.wanted | {HEADERLESS, ID_LIKE}), read, workers)
     rows = Pools([table for table in read if table.is_judged], traced)
     columns = Pools([table for table in read if table.removed], traced, of_removed=True)
     return [list(dict.fromkeys(_findings(project, file, rows, columns))) for file in files]
@@ -91,15 +98,18 @@ class _Reader:
         """By their last parts, since a copy is often flatter than its source."""
         return frozenset(name.rpartition(".")[2] for name in (*self.columns, *self.tested) if name[:1] != "$") - {""}
 
+    def options(self, columns: frozenset[str]) -> ReadOptions:
+        policy = self.project.policy
+        return ReadOptions(policy.limits, columns, digests=False, encodings=tuple(policy.encodings.items()))
+
     def __call__(self, entry: PlannedFile) -> _Read:
-        policy, is_ruled = self.project.policy, bool(entry.row_rules)
+        is_ruled = bool(entry.row_rules)
         refs = [ref for ref in self.refs if not _has_seen_all(self.project, entry, ref.asset)]
         if is_ruled and not refs:
             return _Read()
         tested = frozenset(filter(None, (named_as(name, self.wanted) for name in self.tested)))
         # What a rule kept may ship, whatever other table has it too.
-        columns = tested if is_ruled else self.wanted | {HEADERLESS, ID_LIKE}
-        options = ReadOptions(policy.limits, columns, digests=False, encodings=tuple(policy.encodings.items()))
+        options = self.options(tested if is_ruled else self.wanted | {HEADERLESS, ID_LIKE, LONGER})
         tables, faults = shipped_tables(entry, options, tested)
         read = _Read([] if is_ruled else list(filter(_can_be_compared, tables)), faults=faults)
         try:
@@ -146,7 +156,7 @@ def _findings(project: Project, file: _Read, pools: Pools, removed: Pools) -> It
 
 def _copied(project: Project, table: Shipped, match: Match) -> Finding:
     path, location = table.place(match.rows[0])
-    names = [f"`{name}`" for name in match.columns[:_NAMED_COLUMNS]]
+    names = [f"`{name.removeprefix(HEADERLESS) or KEY}`" for name in match.columns[:_NAMED_COLUMNS]]
     names += [counted(len(match.columns) - _NAMED_COLUMNS, "other column")] * (len(match.columns) > _NAMED_COLUMNS)
     asset, rows = project.assets[match.asset].id, counted(len(match.rows), "row")
     if match.removed:

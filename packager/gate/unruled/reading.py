@@ -3,11 +3,11 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from itertools import chain
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,8 +16,9 @@ from xxhash import xxh3_64_intdigest
 from packager import formats
 from packager.detect.restricted.words import RUN, Array, as_bytes
 from packager.findings import Finding, finding
-from packager.formats.cells import HEADERLESS, ID_LIKE, named_as, words_of
-from packager.formats.pieces import Cells, ReadOptions, Unread
+from packager.formats.cells import EVERY, GUESSES, HEADERLESS, ID_LIKE, LONGER, holds_name, named_as, words_of
+from packager.formats.pieces import Cells, Piece, ReadOptions, Unread
+from packager.gate.unruled.held import Watch, held_cells
 from packager.plan.types import PlannedFile
 from packager.tables.values import list_items, text_of, texts_of
 from packager.withheld.plainness import PLACEHOLDERS
@@ -31,6 +32,7 @@ _PART = re.compile(r"\.(?:parquet|arrow|feather|orc)$|/part-[^/]*$")
 _TRUTH = {"true": 2, "false": 1}
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _SORT_AT = 61
+_OF_A_MODEL = re.compile(r"(?:pre)?train(?:ing|ed)?|finetun(?:ing|ed?)|model|checkpoint")
 
 
 class Sort(IntEnum):
@@ -132,28 +134,56 @@ def shipped_tables(
     found: defaultdict[tuple[str, str], defaultdict[tuple[str, str], list[_Part]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    counted: Counter[tuple[str, str, str]] = Counter()
     faults = []
     with entry.source.open("rb") as stream:
-        for piece in chain(_partitions(entry.path, as_text), formats.read(stream, entry.path, options)):
+        for piece in _pieces(stream, entry.path, options, as_text):
             # The search reports all other faults. It may have had no cause to parse a row that is too long.
             if isinstance(piece, Unread) and piece.rule == "coverage.limit":
                 faults.append(finding(piece.rule, piece.path, piece.message, location=piece.location))
-            if not isinstance(piece, Cells):
+            if not isinstance(piece, Cells) or piece.column == LONGER:
                 continue
             # The arrays of an `.npz` file are the columns of one table.
             path = re.sub(r"(?<=\.npz)!/[^!]*\.npy$", "", piece.path)
-            before = counted[path, piece.table, piece.name or piece.column]
-            counted[path, piece.table, piece.name or piece.column] += len(piece.values)
-            rows = (
-                np.arange(before, before + len(piece.values)) + 1 if piece.rows is None else np.array(piece.rows, int)
-            )
+            rows = np.array(piece.rows, int)
             texts = np.array(piece.values, object) if as_text is None or piece.column in as_text else None
             found[path, piece.table][piece.column, piece.name].append((rows, keys_of(piece.values), texts))
     tables = [
         table for (path, name), columns in found.items() for table in _aligned(path, name, columns, as_text is None)
     ]
     return _with_single_rows_joined(tables), faults
+
+
+def _pieces(stream: BinaryIO, path: str, options: ReadOptions, tested: frozenset[str] | None) -> Iterator[Piece]:
+    """All `Cells` have their rows."""
+    watch = Watch()
+    yield from _partitions(path, tested)
+    yield from _with_renamed(_numbered(watch.over(formats.read(stream, path, options))), tested)
+    stream.seek(0)
+    again = formats.read(stream, path, replace(options, columns=options.columns | {EVERY})) if watch.saw_any else ()
+    for piece in chain(watch.logged, _numbered(again)):
+        if isinstance(piece, Cells):
+            yield from _with_renamed(held_cells(piece, options.columns), tested)
+
+
+def _numbered(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    counted: Counter[tuple[str, str, str]] = Counter()
+    for piece in pieces:
+        if isinstance(piece, Cells) and piece.rows is None:
+            before = counted[key := (piece.path, piece.table, piece.name or piece.column)]
+            counted[key] += len(piece.values)
+            piece.rows = range(before + 1, counted[key] + 1)
+        yield piece
+
+
+def _with_renamed(pieces: Iterable[Piece], tested: frozenset[str] | None) -> Iterator[Piece]:
+    """`data_source` and `source_gt` stand for `source` too. `n_source` counts, and `train_source` tells of a model."""
+    for piece in pieces:
+        yield piece
+        if not (tested and isinstance(piece, Cells) and piece.column in GUESSES):
+            continue
+        if not any(map(_OF_A_MODEL.fullmatch, words_of(piece.name.rpartition(".")[2]))):
+            for name in sorted(name for name in tested if holds_name(piece.name, frozenset({name}))):
+                yield replace(piece, column=name, values=["" if _NUMBER.fullmatch(v) else v for v in piece.values])
 
 
 def _partitions(path: str, wanted: frozenset[str] | None) -> Iterator[Cells]:

@@ -10,9 +10,9 @@ import numpy as np
 from packager.detect.restricted.columns import UNLIKELY, is_beyond_chance
 from packager.detect.restricted.spelling import among
 from packager.detect.restricted.words import Array, mix
-from packager.formats.cells import HEADERLESS
+from packager.formats.cells import HEADERLESS, suggests_ids
 from packager.gate.unruled.reading import Shipped, Sort, holds_codes, sorts_of
-from packager.gate.unruled.sources import KEPT, Original
+from packager.gate.unruled.sources import KEPT, Original, kept_codes
 
 _LONG_NUMBER = 10**7
 _AGREEING = 0.9
@@ -218,17 +218,29 @@ class Pools:
         )
 
     def match(self, shipped: Shipped) -> Match | None:
+        coded = {} if self.of_removed else self._unkept_codes(shipped)
         for own in self.alike:
             columns = shipped.keys if not is_headerless(shipped) else self._named(shipped, own)
-            names = tuple(sorted(set(own) & set(columns)))
+            # Keys and row numbers have no name to be paired by.
+            names = tuple(
+                sorted(n for n in own if n in columns and (columns is not shipped.keys or n[0] != HEADERLESS))
+            )
             if names and (found := self._pool(names).match(columns, of_removed=self.of_removed)):
                 return found
             # Codes tell of their rows under any name, as in the lists of a split.
-            unnamed = [keys for name, keys in shipped.keys.items() if name.startswith(HEADERLESS) and holds_codes(keys)]
-            for keys, name in product(() if self.of_removed else unnamed, own):
-                if found := self._pool((name,)).match({name: keys * (sorts_of(keys) == Sort.CODE)}, of_removed=False):
+            for (theirs, keys), name in product(coded.items(), own):
+                is_paired = HEADERLESS in (theirs[0], name[0]) or (theirs != name and suggests_ids(name))
+                if is_paired and (found := self._pool((name,)).match({name: keys}, of_removed=False)):
                     return found
         return None
+
+    def _unkept_codes(self, shipped: Shipped) -> dict[str, Array]:
+        codes = {name: keys * (sorts_of(keys) == Sort.CODE) for name, keys in shipped.keys.items() if holds_codes(keys)}
+        return {name: keys * ~among(keys, self._kept) for name, keys in codes.items()}
+
+    @cached_property
+    def _kept(self) -> Array:
+        return kept_codes([table for tables in self.alike.values() for table in tables])
 
     def _named(self, shipped: Shipped, names: Names) -> dict[str, Array]:
         """Each headerless column under the name of the source's column that it has most values of."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from packager.detect.restricted.words import Array
-from packager.formats.cells import named_as, suggests_ids, words_of
+from packager.formats.cells import holds_name, named_as, suggests_ids, words_of
 from packager.gate.unruled.reading import Shipped
 from packager.plan.types import RuleRef
 from packager.stage.conditions import KEEP, MATCH, Notes, Test, evaluate
@@ -94,6 +94,7 @@ def ruled_rows(rules: CompiledRules, ref: RuleRef, shipped: Shipped, wanted: fro
 def is_summary(whole: Shipped, ruled: Ruled, wanted: frozenset[str], of_cases: frozenset[str]) -> bool:
     """Whether a table, with all its columns, has one row for each source, or for each source and model or the like."""
     tested = [name for name in whole.texts if named_as(name, wanted) == ruled.column]
+    tested = tested or [name for name in whole.texts if holds_name(name, frozenset({ruled.column}))]
     if not tested or any(named_as(name, of_cases) for name in whole.texts):
         return False
     if not whole.rows.any():
