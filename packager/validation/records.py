@@ -24,6 +24,7 @@ from packager.validation.values import access_of, gaps, rows_at
 _FILES_A_JOB = 64
 # A worker imports mlcroissant and parses the document again, which takes as long as loading this many cells.
 _CELLS_FOR_WORKERS = 400_000
+_CELLS_A_PARSED_FIELD = 400
 _CELLS_A_FILE = 500
 _BYTES_A_CELL = 20
 
@@ -68,7 +69,8 @@ class RecordCheck:
         if not full_load:
             self._sample([resource for resource in self._entries if resource not in blockers])
         loads = {item: self._load(item, needed) for item, needed in needs.items() if blockers.keys().isdisjoint(needed)}
-        pays = len(loads) > 1 and sum(load.cells for load in loads.values()) > _CELLS_FOR_WORKERS
+        start_up = _CELLS_FOR_WORKERS + _CELLS_A_PARSED_FIELD * sum(len(item.fields) for item in loads)
+        pays = len(loads) > 1 and sum(load.cells for load in loads.values()) > start_up
         outcomes = (self._workers if pays else Workers(progress=self._workers.progress)).map(
             self._loader.run_alone,
             list(loads.values()),
@@ -108,11 +110,12 @@ class RecordCheck:
     def _scan(self, resources: Sequence[Resource], record_sets: Sequence[RecordSet]) -> None:
         keyed = [record_set for record_set in record_sets if record_set.node.ids("key")]
         owners, jobs = [], []
-        for resource in resources:
-            reading, files = self._reading(resource, keyed), self._local.files[resource]
+        readings = {resource: self._reading(resource, keyed) for resource in resources}
+        all_known = self._profiles_of(readings)
+        for resource, reading in readings.items():
+            files, known = self._local.files[resource], all_known[reading.kind, reading.keys]
             self._entries[resource] = _Entry(reading, [], [], [])
             step = -(-len(files) // _FILES_A_JOB) if len(files) < _FILES_A_JOB**2 else _FILES_A_JOB
-            known = {profile.path: profile for profile in self._known_profiles(files, reading)}
             for batch in (files[start : start + step] for start in range(0, len(files), step)):
                 owners.append(self._entries[resource])
                 profiles = tuple(known[file.shown] for file in batch if file.shown in known)
@@ -129,6 +132,16 @@ class RecordCheck:
         for entry, scans in zip(owners, scanned, strict=True):
             entry.scans += scans
             entry.chosen = entry.given = entry.scans
+
+    def _profiles_of(self, readings: dict[Resource, Reading]) -> dict[tuple[object, object], dict[str, TableProfile]]:
+        """By kind and keys, and then by path. Each question to the cache reads the profiles of all tables."""
+        alike: dict[tuple[object, object], tuple[Reading, list[LocalFile]]] = {}
+        for resource, reading in readings.items():
+            alike.setdefault((reading.kind, reading.keys), (reading, []))[1].extend(self._local.files[resource])
+        return {
+            key: {profile.path: profile for profile in self._known_profiles(files, reading)}
+            for key, (reading, files) in alike.items()
+        }
 
     def _blocker(self, resource: Resource, full_load: bool) -> Finding | None:
         """A reason not to hand the files to mlcroissant at all."""

@@ -22,6 +22,7 @@ import jsonpath_rw
 import mlcroissant
 from mlcroissant._src.core.path import Path as Located
 from mlcroissant._src.core.path import epath
+from mlcroissant._src.datasets import nx
 from mlcroissant._src.operation_graph import operations
 from mlcroissant._src.structure_graph.base_node import Node
 
@@ -32,6 +33,7 @@ from packager.validation.mlcroissant.messages import Verdict
 _ONE_AT_A_TIME = threading.RLock()
 # mlcroissant builds a new parser for each path that it meets, at 15 ms each.
 _parse_json_path = cache(jsonpath_rw.parse)
+_all_simple_paths = nx.all_simple_paths
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,15 @@ def _reason(error: BaseException) -> str:
     return f"{type(error).__name__}: {_scrubbed(said)}".removesuffix(": ")
 
 
+def _paths_to(graph: Any, source: Any, target: Any) -> Any:
+    """The same paths, without trying those to every other record set."""
+    leading = nx.DiGraph()
+    leading.add_nodes_from((source, target))
+    for node in (target, *nx.ancestors(graph, target)):
+        leading.add_edges_from((before, node) for before in graph.predecessors(node))
+    return _all_simple_paths(leading, source, target)
+
+
 class _Fields(list[Any]):
     """For each cell, mlcroissant asks whether its field is among these, and would compare it with each in turn."""
 
@@ -147,6 +158,11 @@ class Loader:
     def record_set_ids(self) -> list[str]:
         return [record_set.uuid for record_set in self._dataset.metadata.record_sets]
 
+    @cached_property
+    def _ids(self) -> tuple[list[str], list[tuple[Any, str]]]:
+        """Of the record sets, and of each entry of `distribution`. An id is slow to work out."""
+        return self.record_set_ids(), [(node, node.uuid) for node in self._dataset.metadata.distribution]
+
     def forget(self) -> None:
         """Drops the tables that mlcroissant keeps from one record set to the next."""
         for operation in self._dataset.operations.operations.nodes:
@@ -175,11 +191,10 @@ class Loader:
 
     @contextmanager
     def _records(self, load: Load) -> Iterator[Iterator[dict[str, Any]]]:
-        parsed, supply = self._dataset.metadata.distribution, load.supply
+        (names, parsed), supply = self._ids, load.supply
         known = {uuid: index for index, uuid in enumerate(supply.ids)}
         # mlcroissant makes up an id where there is none, and rewrites some. It keeps the order.
-        places = {id(node): known.get(node.uuid, index) for index, node in enumerate(parsed)}
-        names = self.record_set_ids()
+        places = {id(node): known.get(uuid, index) for index, (node, uuid) in enumerate(parsed)}
         vetted: set[Path] = set()
         read = operations.Read._read_file_content
 
@@ -208,6 +223,7 @@ class Loader:
             return read(operation, formats, _located(sample, file.fullpath))
 
         with _silenced(), ExitStack() as stack:
+            stack.enter_context(_replaced(nx, "all_simple_paths", _paths_to))
             stack.enter_context(_replaced(operations.Download, "call", download))
             stack.enter_context(_replaced(operations.Extract, "call", extract))
             stack.enter_context(_replaced(operations.FilterFiles, "call", filter_files))
