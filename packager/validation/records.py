@@ -1,5 +1,6 @@
 """Loads every record set with mlcroissant, and holds the result against our own reading of the files."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -138,6 +139,10 @@ class RecordCheck:
         alike: dict[tuple[object, object], tuple[Reading, list[LocalFile]]] = {}
         for resource, reading in readings.items():
             alike.setdefault((reading.kind, reading.keys), (reading, []))[1].extend(self._local.files[resource])
+        for _, files in alike.values():
+            # A profile is found by its name, so two files that are shown alike get none.
+            names = Counter(shown for shown, _ in {(file.shown, file.path) for file in files})
+            files[:] = [file for file in files if names[file.shown] == 1]
         return {
             key: {profile.path: profile for profile in self._known_profiles(files, reading)}
             for key, (reading, files) in alike.items()
