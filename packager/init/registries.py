@@ -26,14 +26,13 @@ from packager.init.git import is_tracked
 from packager.init.identity import Evidence, evidence_in
 from packager.init.people import Clue
 from packager.init.questions import Ask, answered, restricted_among
-from packager.init.tables import TableOutline, outline_tables, source_called
+from packager.init.tables import TableOutline, can_outline, outline_tables, source_called
 from packager.plan.litter import is_litter
 from packager.registry.identity import Identity
 from packager.registry.load import REGISTRIES
 from packager.registry.schema import schema_of
 from packager.report import Report
 from packager.runtime.options import Options
-from packager.tables import table_format
 
 _RAI_KEYS = [entry.attribute for entry in PROPERTIES]
 _ASKED_FOR = {"identity": ["authors"], "release": ["title", "description", "license", "url"], "rai": _RAI_KEYS}
@@ -75,7 +74,7 @@ def _propose(root: Path, ask: Ask | None, options: Options) -> Proposals:
     found = [entry for entry in listing(root, skip=skipped) if entry.node in (Node.FILE, Node.LINK)]
     files = [entry for entry in found if not is_litter(entry.path)]
     exclude, rest = exclusions(files)
-    candidates = [entry for entry in rest if table_format(entry.path)]
+    candidates = [entry for entry in rest if can_outline(entry.path)]
     with options.workers(Limits()) as workers:
         outlined = workers.map(outline_tables, candidates, label="Reading tables", size=lambda entry: entry.size)
         tables = [table for tables in outlined for table in tables]

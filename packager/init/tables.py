@@ -10,8 +10,10 @@ from packager.catalog.sources import Shape, Source, sources
 from packager.core.listing import Listed
 from packager.core.selectors import leads_to
 from packager.stage.records import joined
-from packager.tables import Block, Row, Table, TableError, open_table, outline_json
+from packager.tables import Block, Row, Table, TableError, open_table, outline_json, ruled_format, table_format
 from packager.tables.base import NeedsRecords
+from packager.tables.columns import Labelled, fold
+from packager.tables.registry import SQLITE, XLSX
 from packager.tables.values import list_items, texts_of
 
 _ID = re.compile(r"(?i)(^|[ _.-])(id|uid|uuid|key|mrn|accession)$|(?-i:[a-z]I[Dd]$)")
@@ -24,6 +26,7 @@ _PASSAGE_WORDS = 12
 _ROWS_WITH_IDS = 100_000
 _SHORTEST_ID = 6
 _MOST_KINDS_OF_ROWS = 6
+_MOST_SHEETS = 20
 _NAMES_A_SOURCE = 20
 _FILE_NAME = re.compile(r"\w\.[A-Za-z][A-Za-z0-9]{1,4}(?:$|['\"])")
 
@@ -45,6 +48,11 @@ class TableOutline:
     """Some of the personal identifiers, by the value that their row has in a source column; "" holds them all."""
     file_names: dict[str, defaultdict[str, list[str]]] = field(default_factory=dict)
     """For each column that seems to name files, a few names by the value that their row has in a source column."""
+    _spellings: dict[str, str] = field(default_factory=dict)
+
+    def origins_in(self, block: Block, column: str) -> list[str]:
+        """Values that a rule takes for one are all spelt as the first was."""
+        return [self._spellings.setdefault(fold(text), text) for text in map(_text, block.values(column))]
 
     @property
     def label(self) -> str:
@@ -74,16 +82,25 @@ def strong_shapes() -> list[tuple[Source, Shape, re.Pattern[str]]]:
     ]
 
 
+def can_outline(path: str) -> bool:
+    return table_format(path) is not None or ruled_format(path) in (XLSX, SQLITE)
+
+
 def outline_tables(entry: Listed) -> list[TableOutline]:
-    """One for a table, and one for each kind of row in a JSON document."""
+    """One for a table, for each sheet or table of a database, and for each kind of row in a JSON document."""
     try:
         try:
-            found = [_survey(entry, [])]
+            found = [_survey(entry, records) for records in ([[]] if table_format(entry.path) else _sheets(entry))]
         except NeedsRecords:
             found = [_survey(entry, records) for records in _kinds_of_rows(entry)]
     except (TableError, OSError):
         return []
     return [outlined for outlined in found if outlined.rows]
+
+
+def _sheets(entry: Listed) -> list[list[str]]:
+    with open_table(Path(entry.file), entry.path) as table:
+        return [[path] for path in table.paths.values()][:_MOST_SHEETS]
 
 
 def _kinds_of_rows(entry: Listed) -> list[list[str]]:
@@ -114,7 +131,7 @@ def _outlined(table: Table, outlined: TableOutline) -> TableOutline:
             watched = _classify(block.rows(), outlined)
         outlined.rows += block.count
         for column, counts in list(outlined.origins.items()):
-            counts.update(_text(value) for value in block.values(column))
+            counts.update(outlined.origins_in(block, column))
             if len(counts) > _MOST_VALUES:
                 del outlined.origins[column]
         if outlined.rows - block.count < _ROWS_WITH_IDS:
@@ -133,7 +150,7 @@ def _outlined(table: Table, outlined: TableOutline) -> TableOutline:
 def _note_ids(block: Block, outlined: TableOutline) -> None:
     for column in outlined.personal_identifiers:
         ids = [_text(value) for value in block.values(column)]
-        for origins in ([""] * block.count, *(map(_text, block.values(name)) for name in outlined.origins)):
+        for origins in ([""] * block.count, *(outlined.origins_in(block, name) for name in outlined.origins)):
             for origin, value in zip(origins, ids, strict=True):
                 if len(value) >= _SHORTEST_ID:
                     outlined.ids[origin].add(value)
@@ -142,7 +159,7 @@ def _note_ids(block: Block, outlined: TableOutline) -> None:
 def _note_file_names(block: Block, outlined: TableOutline) -> None:
     for column, names in outlined.file_names.items():
         for source in outlined.origins:
-            for origin, value in zip(map(_text, block.values(source)), block.values(column), strict=True):
+            for origin, value in zip(outlined.origins_in(block, source), block.values(column), strict=True):
                 if len(names[origin]) < _NAMES_A_SOURCE:
                     names[origin] += (name for text in texts_of(value) for name in list_items(text) or [text])
 
@@ -177,4 +194,5 @@ def _classify(rows: list[Row], outlined: TableOutline) -> list[str]:
 
 
 def _text(value: object) -> str:
+    value = value.name if isinstance(value, Labelled) else value
     return "" if value is None or value != value or isinstance(value, bytes) else str(value).strip()
