@@ -2,6 +2,7 @@
 
 A row metric gives each row a numerator and a denominator, and its value is the ratio of their sums.
 A class metric is computed for each class from weighted rows, so that a resample is only a new list of weights.
+A pair metric is computed from weighted rows too, each a predicted number and a true one.
 """
 
 from __future__ import annotations
@@ -13,8 +14,10 @@ import string
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, compress, groupby
+from operator import mul
 from typing import Any, Callable, Optional
 
 Parameters = Mapping[str, Any]
@@ -22,9 +25,67 @@ Box = Optional[Sequence[float]]
 Ratio = tuple[float, int]
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
+_DIGITS = r"[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
+_FIGURES = re.compile(r"((?<![\w)-])[-\u2212\u2013][$€£]?)?((?:(?<![\w.])\.)?[0-9]+(?:(?:[.,/:^-]|e-)[0-9]+)*)")
+# Look-alikes of the marks inside a number, which outlast the removal of punctuation.
+_KEPT = str.maketrans(".,/:^-", "\u00b7\u201a\u2215\u2236\u02c6\u2212")
+_NUMBER = re.compile(
+    rf"[\s*$€£(]*(?P<sign>[-+]?)[$€£]?(?P<digits>{_DIGITS})(?:e(?P<power>[-+]?[0-9]{{1,3}})| ?/ ?(?P<under>[0-9]+))?"
+    r"(?P<unit>(?: ?[%°]\w?)?(?: [^\W\d_]+)*)[\s*$€£).]*"
+)
+_SCALES = re.compile(r"\b(?:hundred|thousand|lakh|crore|dozen|half|halves|third|quarter|pi|π|squared|\w+illion)s?\b")
+
+
+def _whole_figure(found: re.Match[str]) -> str:
+    figure = found[2]
+    if re.fullmatch(_DIGITS, figure):
+        whole, _, fraction = figure.replace(",", "").partition(".")
+        figure = f"{whole or 0}.{fraction}".rstrip("0").rstrip(".")
+    return ("-" * bool(found[1]) + figure).translate(_KEPT)
+
+
+def numeric_value(text: str) -> Fraction | None:
+    """The number that a text is, with or without a currency, separators of thousands and a unit. Exact."""
+    text = re.sub(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}", r"\1/\2", text.lower().replace("\u2212", "-"))
+    text = re.sub(r"\\(?=[$%])", "", re.sub(r"\{,\}|,?\\[,!]", ",", text))
+    found = _NUMBER.fullmatch(text.strip()) if len(text) <= 500 else None
+    if not found or _SCALES.search(found["unit"]) or not int(found["under"] or 1):
+        return None
+    digits = Fraction(found["sign"] + found["digits"].replace(",", ""))
+    return digits * Fraction(10) ** int(found["power"] or 0) / int(found["under"] or 1)
+
+
+def extracted(text: str, pattern: str, occurrence: str) -> str | None:
+    """The first group that took part in the match, or all of it. None without a match."""
+    matches = list(re.finditer(pattern, text))
+    if not matches:
+        return None
+    found = matches[0 if occurrence == "first" else -1]
+    return next((group for group in found.groups() if group is not None), found[0])
+
+
+def chosen(parameters: Parameters, answer: str | Sequence[float]) -> int | None:
+    """The place among the choices of `B`, `(b)` or `B. Paris`, or of the highest score; of a tie, the first."""
+    if not isinstance(answer, str):
+        return answer.index(max(answer))
+    labels, text = [label.casefold() for label in parameters["choices"]], answer.strip().casefold()
+    bare, led = text.strip("()[]*$\"'`.: "), re.match(r"[(\[*]*([^\s()\[\]*.:]+)\**[)\].:]\**\s+(?=\S)", text)
+    # `(A) or (B)` is no choice.
+    others = re.findall(r"(?:\(|\bor |\band )([^\s().,]+)(?:[).,]|$)", text[led.end() :]) if led else []
+    for label in (text, bare, led[1] if led and {*others}.isdisjoint(labels) else ""):
+        if label in labels:
+            return labels.index(label)
+    if parameters.get("first_index") is not None and re.fullmatch(r"[0-9]{1,4}(?:\.0)?", bare):
+        place: int = int(float(bare)) - parameters["first_index"]
+        return place if 0 <= place < len(labels) else None
+    return None
 
 
 def tokens(text: str, normalize: str) -> list[str]:
+    if normalize == "alphanumeric":
+        return re.findall("[a-z0-9]+", text.lower())
+    if normalize == "answer":
+        return tokens(_FIGURES.sub(_whole_figure, text.lower()), "squad")
     if normalize == "squad":
         return re.sub(r"\b(?:a|an|the)\b", " ", text.lower().translate(_PUNCTUATION)).split()
     return re.findall(r"\w+|[^\w\s]", text.lower()) if normalize == "words" else text.split()
@@ -43,6 +104,40 @@ def token_f1(parameters: Parameters, answer: str, accepted: Sequence[str]) -> Ra
         size = sum(given.values()) + sum(wanted.values())
         scores.append(2 * sum((given & wanted).values()) / size if size else 1.0)
     return max(scores), 1
+
+
+def numeric_match(parameters: Parameters, answer: Fraction, accepted: Sequence[Fraction]) -> Ratio:
+    absolute, relative = (Fraction(str(parameters[name])) for name in ("tolerance", "relative_tolerance"))
+    return any(abs(answer - wanted) <= max(absolute, relative * abs(wanted)) for wanted in accepted), 1
+
+
+def multiple_choice(parameters: Parameters, choice: int, accepted: Sequence[int]) -> Ratio:
+    return choice in accepted, 1
+
+
+def pass_at_k(parameters: Parameters, outcomes: Sequence[bool]) -> Ratio:
+    if len(outcomes) < parameters["k"]:
+        raise ValueError(f"it has {len(outcomes)} outcomes, fewer than k")
+    draws = math.comb(len(outcomes), parameters["k"])
+    return (draws - math.comb(len(outcomes) - sum(outcomes), parameters["k"])) / draws, 1
+
+
+def _common_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """Of the longest common subsequence. A row of the usual table is one integer, with a 0 bit wherever it rises."""
+    places: dict[str, int] = {}
+    for place, word in enumerate(first):
+        places[word] = places.get(word, 0) | 1 << place
+    row = full = (1 << len(first)) - 1
+    for word in second:
+        hits = row & places.get(word, 0)
+        row = ((row + hits) | (row - hits)) & full
+    return len(first) - bin(row).count("1")
+
+
+def rouge_l(parameters: Parameters, text: str, accepted: Sequence[str]) -> Ratio:
+    words = tokens(text, parameters["normalize"])
+    references = (tokens(reference, parameters["normalize"]) for reference in accepted)
+    return max(2 * _common_length(words, other) / (len(words) + len(other) or 1) for other in references), 1
 
 
 def _iou(first: Box, second: Box) -> float:
@@ -134,6 +229,71 @@ ROW_METRICS: Mapping[str, Callable[..., Ratio]] = {
     "relation_f1": set_f1,
     "pairwise_agreement": pairwise_agreement,
     "external": external,
+    "numeric_match": numeric_match,
+    "multiple_choice": multiple_choice,
+    "pass_at_k": pass_at_k,
+    "rouge_l": rouge_l,
+}
+
+
+class Pairs:
+    """Predicted and true numbers. Each metric gives None where it is undefined."""
+
+    def __init__(self, rows: Sequence[Sequence[float]]) -> None:
+        """A row is its true number and its predicted one, or is empty if it is left out."""
+        self.kept = [index for index, row in enumerate(rows) if row]
+        self.sides = [[rows[index][side] for index in self.kept] for side in (0, 1)]
+
+    def _own(self, weights: Sequence[int]) -> list[int]:
+        return list(map(weights.__getitem__, self.kept))
+
+    @cached_property
+    def _errors(self) -> list[float]:
+        return [abs(given - true) for true, given in zip(*self.sides)]
+
+    def mae(self, weights: Sequence[int]) -> float | None:
+        own = self._own(weights)
+        return _dot(own, self._errors) / sum(own) if any(own) else None
+
+    def rmse(self, weights: Sequence[int]) -> float | None:
+        own = self._own(weights)
+        return math.sqrt(_dot(map(mul, own, self._errors), self._errors) / sum(own)) if any(own) else None
+
+    def pearson(self, weights: Sequence[int]) -> float | None:
+        return _correlation(self.sides, self._own(weights))
+
+    def spearman(self, weights: Sequence[int]) -> float | None:
+        own = self._own(weights)
+        return _correlation([_ranks(side, own) for side in self.sides], own)
+
+
+def _dot(first: Iterable[float], second: Iterable[float]) -> float:
+    return math.fsum(map(mul, first, second))
+
+
+def _ranks(values: Sequence[float], weights: Sequence[int]) -> list[float]:
+    """Ties share the mean of their places, and a row of weight 2 ties with itself."""
+    counts = dict.fromkeys(sorted(values), 0)
+    for value, weight in zip(values, weights):
+        counts[value] += weight
+    ranks = {value: end - count / 2 for (value, count), end in zip(counts.items(), accumulate(counts.values()))}
+    return list(map(ranks.__getitem__, values))
+
+
+def _correlation(sides: Sequence[Sequence[float]], weights: Sequence[int]) -> float | None:
+    if any(len(set(compress(side, weights))) < 2 for side in sides):
+        return None
+    means = [_dot(weights, side) / sum(weights) for side in sides]
+    first, second = ([value - mean for value in side] for side, mean in zip(sides, means))
+    spread = math.prod(math.sqrt(_dot(map(mul, weights, side), side)) for side in (first, second))
+    return max(-1.0, min(1.0, _dot(map(mul, weights, first), second) / spread)) if spread else None
+
+
+PAIR_METRICS: Mapping[str, Callable[[Pairs, Sequence[int]], float | None]] = {
+    "mae": Pairs.mae,
+    "rmse": Pairs.rmse,
+    "pearson": Pairs.pearson,
+    "spearman": Pairs.spearman,
 }
 
 

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any
 
 from contract_files import Json, Located, Problem, Row, cell, fold, key_text, number, some
-from contract_metrics import CLASS_METRICS, ROW_METRICS, ClassScores, macro
+from contract_metrics import (
+    CLASS_METRICS,
+    PAIR_METRICS,
+    ROW_METRICS,
+    ClassScores,
+    Pairs,
+    chosen,
+    extracted,
+    macro,
+    numeric_value,
+    tokens,
+)
 
 Rows = dict[str, Row]
 """By id."""
@@ -31,6 +44,31 @@ def by_key(rows: Iterable[Located], key: str) -> Rows:
             raise Problem(f"Repeated id: `{name}` is in {places[name]} and again in {place}.")
         found[name], places[name] = row, place
     return found
+
+
+def predictions_by_key(rows: Iterable[Located], contract: Json) -> Rows:
+    """Where predictions are nothing but outcomes, each sample may have a row of its own."""
+    key, schema = contract["key"], contract["prediction"]
+    if any(entry["type"] != "outcomes" for entry in schema.values()):
+        return by_key(rows, key)
+    whole: list[Located] = []
+    samples: dict[str, Json] = {}
+    for place, row in rows:
+        given = {name: cell(row, name) for name in schema if cell(row, name, _ABSENT) is not _ABSENT}
+        task = key_text(cell(row, key))
+        if any(map(_is_many, given.values())):
+            whole.append((place, row))
+            continue
+        if task not in samples:
+            samples[task] = {key: task}
+            whole.append((place, samples[task]))
+        for name, outcome in given.items():
+            samples[task].setdefault(name, []).append(outcome)
+    return by_key(whole, key)
+
+
+def _is_many(value: Any) -> bool:
+    return isinstance(value, (list, dict)) or (isinstance(value, str) and value.lstrip()[:1] == "[")
 
 
 def joined(tables: Sequence[Rows], targets: Rows, contract: Json) -> Rows:
@@ -167,6 +205,8 @@ class Scored:
     """For each target: numerator and denominator, or labels and scores by class. Empty for a row left out."""
     missing: list[str] = field(default_factory=list)
     malformed: list[str] = field(default_factory=list)
+    unanswered: list[str] = field(default_factory=list)
+    """Predictions in whose text no answer was found. They are wrong, and neither missing nor malformed."""
 
 
 class Scorer:
@@ -188,6 +228,12 @@ class Scorer:
             if contract["target"][name]["type"] == "labels" and not contract["target"][name]["wide"]:
                 present = {label for row in targets.values() for label in _listed(cell(row, name), classes)}
                 _require_known_labels(present, classes, name)
+        if self.parameters.get("normalize") == "alphanumeric" and not any(
+            tokens(text, "alphanumeric") for values in self.targets.values() for text in values[0]
+        ):
+            raise Problem(
+                f"`{metric['id']}` reads only a to z and digits, and no target has any. Use `normalize: words`."
+            )
         for name in self.parameters.get("attributes", ()):
             if not any(name in item for values in self.targets.values() for item in values[0]):
                 raise Problem(f"No item of the targets has the attribute `{name}`, which `{metric['id']}` reads.")
@@ -206,22 +252,48 @@ class Scorer:
         if schema["type"] in ("labels", "scores"):
             return _by_class(row, name, schema, self.classes)
         value = cell(row, name)
-        if schema["type"] == "text" and side == "target":
-            return [_text(text) for text in (value if isinstance(value, list) and value else [value])]
+        is_text = schema["type"] == "text" or self.kind in ("numeric_match", "multiple_choice")
+        if is_text and side == "target":
+            texts = value if isinstance(value, list) and value else [value]
+            accepted = [self._answer(_text(text), "extract_target") for text in texts]
+            if None in accepted:
+                raise ValueError(f"no answer that `{self.metric['id']}` can read")
+            return accepted
+        if schema["type"] == "outcomes":
+            return [is_positive(outcome) for outcome in _items(value, ())]
+        if schema["type"] == "numbers":
+            if not 1 < len(scores := [number(score) for score in _items(value, ())]) <= len(self.parameters["choices"]):
+                raise ValueError("no score for each choice")
+            return chosen(self.parameters, scores)
+        if is_text:
+            return self._answer(_text(value), "extract")
         if schema["type"] == "items":
             return _items(value, self.parameters["attributes"])
         if schema["type"] in ("box", "box_xywh"):
             return _box(value, schema)
         if schema["type"] == "grouping":
             return _grouping(value)
-        return _text(value) if schema["type"] == "text" else number(value)
+        return number(value)
+
+    def _answer(self, text: str, extract: str) -> Any:
+        """What the metric compares: a text, a number or a choice. None if the text holds none."""
+        pattern = self.parameters.get(extract)
+        found = extracted(text, pattern, self.parameters.get("occurrence", "last")) if pattern else text
+        if found is not None and self.kind == "numeric_match":
+            return numeric_value(found)
+        return chosen(self.parameters, found) if found is not None and self.kind == "multiple_choice" else found
 
     def _outcome(self, given: list[Any], wanted: list[Any]) -> tuple[Any, ...]:
-        if self.kind in CLASS_METRICS:
+        if self.kind in CLASS_METRICS or self.kind in PAIR_METRICS:
             return wanted[0], given[0]
+        if self._is_unanswered(given):
+            return 0, 1
         if self.kind == "pairwise_agreement" and (strange := sorted(given[0].keys() - wanted[0].keys())):
             raise ValueError(f"its grouping holds items that the target lacks: {some(strange)}")
         return ROW_METRICS[self.kind](self.parameters, *given, *wanted)
+
+    def _is_unanswered(self, given: list[Any]) -> bool:
+        return given[0] is None and self.kind != "box_iou"
 
     def _wrong(self, wanted: list[Any]) -> tuple[Any, ...]:
         """The worst that a prediction for this target could do without adding false items."""
@@ -229,6 +301,10 @@ class Scorer:
             return wanted[0], tuple(float(not positive) for positive in wanted[0])
         if self.kind == "external":
             return self.parameters["worst"], 1
+        if self.kind in PAIR_METRICS:
+            return wanted[0], self.parameters["worst"]
+        if self.kind in ("numeric_match", "multiple_choice", "pass_at_k"):
+            return 0, 1
         empty: Mapping[str, Any] = {"text": "", "items": [], "grouping": {}}
         nothing = [empty.get(self.contract["prediction"][name]["type"]) for name in self.metric["prediction"]]
         return 0, self._outcome(nothing, wanted)[1]
@@ -242,7 +318,9 @@ class Scorer:
         for name, wanted in self.targets.items():
             if name in predictions:
                 try:
-                    scored.outcomes.append(self._outcome(self._fields(predictions[name], "prediction"), wanted))
+                    given = self._fields(predictions[name], "prediction")
+                    scored.outcomes.append(self._outcome(given, wanted))
+                    scored.unanswered += [name] * self._is_unanswered(given)
                     continue
                 except ValueError as error:
                     first = first or f"in the prediction `{name}`, {error}"
@@ -252,7 +330,30 @@ class Scorer:
         if scored.malformed and (self.contract["malformed"] == "error" or len(scored.malformed) == len(predictions)):
             count = f"{len(scored.malformed)} of {len(predictions)}"
             raise Problem(f"Malformed predictions: {count} do not fit `{self.metric['id']}`; {first}.")
+        if scored.unanswered and len(scored.unanswered) + len(scored.malformed) == len(predictions):
+            raise Problem(f"`{self.metric['id']}` finds an answer in no prediction. Check its `extract` pattern.")
         return scored
+
+    def merged_numbers(self, predictions: Rows) -> list[str]:
+        """The predictions that earn more because `squad` drops a number's sign or point: `36` for `3.6`."""
+        found, careful = [], copy.copy(self)
+        careful.parameters = {**self.parameters, "normalize": "answer"}
+        for name, wanted in self.targets.items() if self.parameters.get("normalize") == "squad" else ():
+            with suppress(ValueError, KeyError):
+                given = self._fields(predictions[name], "prediction")
+                has_digits = any(map(str.isdigit, given[0] or ""))
+                found += [name] * (has_digits and self._outcome(given, wanted) > careful._outcome(given, wanted))
+        return found
+
+    def merged_targets(self) -> list[str]:
+        """The first two targets whose different numbers `squad` makes one answer."""
+        first: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+        for name, wanted in self.targets.items() if self.parameters.get("normalize") == "squad" else ():
+            for text in wanted[0]:
+                other, words = first.setdefault(tuple(tokens(text, "squad")), (name, own := tokens(text, "answer")))
+                if other != name and words != own:
+                    return [other, name]
+        return []
 
     def class_scores(
         self, outcomes: Sequence[tuple[Any, ...]], kind: type[ClassScores] = ClassScores
@@ -271,6 +372,8 @@ class Scorer:
         if self.kind in CLASS_METRICS:
             values = self.by_class(self.class_scores(scored.outcomes), [1] * len(scored.outcomes))
             return macro(values, self.parameters), dict(zip(self.classes, values))
+        if self.kind in PAIR_METRICS:
+            return PAIR_METRICS[self.kind](Pairs(scored.outcomes), [1] * len(scored.outcomes)), {}
         kept = [outcome for outcome in scored.outcomes if outcome]
         return ratio(math.fsum(top for top, _ in kept), sum(bottom for _, bottom in kept), self.metric), {}
 

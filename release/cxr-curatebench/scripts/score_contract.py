@@ -19,7 +19,7 @@ if __name__ == "__main__":
     sys.path.append(str(Path(__file__).resolve().parent))
 
 from contract_files import ROOT, Json, Located, Problem, cell, fold, frozen_contract, named, read_rows, run, some
-from contract_rows import Rows, Scorer, by_key, joined
+from contract_rows import Rows, Scorer, by_key, joined, predictions_by_key
 
 
 def evaluation_of(contract: Json, name: str | None) -> Json:
@@ -45,7 +45,8 @@ def score(contract: Json, evaluation: Json, tables: Sequence[Rows], targets: Row
         scorer = Scorer(contract, metric, evaluation["classes"], targets)
         scored = scorer.score(predictions)
         value, classes = scorer.value(scored)
-        results[name] = {"value": value, "malformed": scored.malformed, **({"classes": classes} if classes else {})}
+        more = {"classes": classes, "unanswered": scored.unanswered, "merged": scorer.merged_numbers(predictions)}
+        results[name] = {"value": value, "malformed": scored.malformed, **{k: v for k, v in more.items() if v}}
     if not any(result.get("supplied", True) for result in results.values()):
         raise Problem(f"The predictions hold no score for any of {some(list(results))}. Pass them with --scores.")
     return {
@@ -63,7 +64,9 @@ def score_files(contract: Json, evaluation: Json, predictions: Sequence[Path], t
     tables = []
     for file in predictions:
         rows = read_rows(file, file.name, key)
-        tables.append(by_key(of_system(rows, evaluation["system_column"], system) if system else rows, key))
+        tables.append(
+            predictions_by_key(of_system(rows, evaluation["system_column"], system) if system else rows, contract)
+        )
     return score(contract, evaluation, tables, by_key(read_rows(targets, targets.name, key), key))
 
 
@@ -85,8 +88,11 @@ def lines(result: Json, contract: Json) -> Iterator[str]:
         notes = ["primary"] * (name == result["primary"]) + ["one over the mean"] * metric["reciprocal"]
         notes += ["external"] * bool(metric["external"])
         notes += [counted(entry["malformed"], "malformed")] if entry.get("malformed") else []
+        notes += [f"{len(entry['unanswered'])} without an answer, scored as wrong"] if "unanswered" in entry else []
         value = shown(entry["value"]) if entry.get("supplied", True) else "not supplied"
         yield f"{name:<{width}}  {value}" + (f"  ({'; '.join(notes)})" if notes else "")
+        if merged := entry.get("merged"):
+            yield f"  WARNING: `squad` drops signs and points, and credits {len(merged)} wrong numbers: {some(merged)}"
         yield from (f"    {shown(inner):>9}  {label}" for label, inner in entry.get("classes", {}).items())
 
 

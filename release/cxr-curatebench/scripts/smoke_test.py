@@ -77,7 +77,7 @@ def main() -> int:
         sealed = {nfc(entry["path"]): entry["sha256"] for entry in manifest["files"]}
         summed = checksum_list()
         sealed["MANIFEST.json"] = summed.get("MANIFEST.json", "")
-        disputed = sorted({path for path, _ in sealed.items() ^ summed.items()})
+        disputed = sorted({path for path, _ in sealed.items() ^ summed.items()} - {EDITED_BY_HOSTS})
         problems = [f"SHA256SUMS.txt and the manifest disagree about {path!a}" for path in disputed]
         problems += file_problems(sealed)
         problems += croissant_problems(sealed)
