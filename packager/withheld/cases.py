@@ -38,6 +38,15 @@ def templates(texts: Array, links: tuple[Array, Array]) -> Array:
     return found
 
 
+def unrepeated(texts: Array, links: tuple[Array, Array]) -> Array:
+    """The texts that no other case has in the same table, or among the documents. Two tables may hold one case."""
+    places = texts["source"] * (texts["kind"] != TextKind.DOCUMENT)
+    which = np.unique(texts["hash"] + places, return_inverse=True)[1]
+    cases = cases_of(texts, np.zeros(len(texts), bool), links)
+    found: Array = np.bincount(np.unique(which << 32 | cases) >> 32)[which] == 1
+    return found
+
+
 def families_of(texts: Array) -> Array:
     """A number for the texts of one column, or for an asset's other texts of one kind."""
     return np.unique(texts["column"].astype(np.int64) << 8 | texts["kind"], return_inverse=True)[1]

@@ -32,7 +32,7 @@ def index_passages(store: Store, links: tuple[Array, Array]) -> int:
     parts = _sorted_parts(store.folder, starts, mask)
     sharing = Sharing(texts, wanted, cases, starts, mask, template_repeats(links))
     sharing.count(parts)
-    wording = Wording(store.folder, texts, sharing.sharers, sharing.flags)
+    wording = Wording(store.folder, texts, sharing.sharers, sharing.flags, links)
     anchors = wording.write(np.where(wanted, cases, -1), mask)
     anchors.sort()
     _write_table(store.folder / "windows", store.folder / "window_sieve", [anchors], len(anchors), mask)

@@ -1,7 +1,7 @@
 """From the cases that share each phrase: which withheld words are stock, and which texts are formulaic."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from packager.detect.restricted.evidence import (
     FORM,
     PHRASE,
     PROSE,
+    PROSE_BAR,
     RARE_IN_A_RUN,
     STOCK_CASES,
     bar_for,
@@ -19,7 +20,7 @@ from packager.detect.restricted.evidence import (
 )
 from packager.detect.restricted.store import DISTINCTIVE, PROFILE, STOCK, STRUCTURE
 from packager.detect.restricted.words import RUN, Array, covered, filled
-from packager.withheld.cases import families_of
+from packager.withheld.cases import families_of, unrepeated
 from packager.withheld.sharing import HELD, QUOTED, REPEATED
 
 SEED = 8
@@ -33,6 +34,7 @@ _WORDS_AN_ECHO = 50
 _FORMULAIC_CASES, _FORMULAIC_SHARE, _SMALL_FAMILY = 10, 0.15, 50
 _ENOUGH_SEEDS, _NEXT_RAREST = 8, (10, 20, 40)
 _QUOTING_SHARE = 0.25
+_ALONE_SHARE = 0.95
 _SECTION = (FEW_RUN - RUN + 2) // 2
 """One window of so many is indexed, so that every run that can warn holds one."""
 
@@ -40,8 +42,8 @@ _SECTION = (FEW_RUN - RUN + 2) // 2
 class Wording:
     """Works through the texts a few thousand at a time. It leaves `SEED` as the only flag."""
 
-    def __init__(self, folder: Path, texts: Array, sharers: Array, flags: Array) -> None:
-        self.folder, self.texts, self.sharers, self.flags = folder, texts, sharers, flags
+    def __init__(self, folder: Path, texts: Array, sharers: Array, flags: Array, links: tuple[Array, Array]) -> None:
+        self.folder, self.texts, self.sharers, self.flags, self._links = folder, texts, sharers, flags, links
         self.seeds = 0
         self._starts = np.concatenate([[0], np.cumsum(texts["words"], dtype=np.int64)])
         self._profiles = np.zeros(len(texts), PROFILE)
@@ -144,6 +146,15 @@ class Wording:
                 expected = sharing * words
                 is_apart = (expected >= 2 * RUN) & (self._shared[own] * 10 < expected)
                 self._profiles["bar"][own] = np.where(is_apart, PROSE, bar_for(count))
+            bar = int(self._profiles["bar"][own].max()) or PROSE_BAR
+            if len(own) >= _FORMULAIC_CASES and np.median(self._profiles["telling"][own]) < bar:
+                # Phrases cannot tell these texts apart. If hardly two are equal, though, an equal text is no chance.
+                is_alone = self._is_alone[own]
+                self._profiles["is_filled_in"][own] = is_alone & (is_alone.mean() >= _ALONE_SHARE)
+
+    @cached_property
+    def _is_alone(self) -> Array:
+        return unrepeated(self.texts, self._links)
 
 
 def _per_text(flagged: Array, firsts: Array) -> Array:

@@ -47,6 +47,28 @@ def test_a_report_is_an_error_by_its_own_wording_and_a_warning_without(workspace
     assert severities(workspace, files) == expected
 
 
+def filled_in(seed, sentences):
+    rng = random.Random(seed)
+    slots = [words(f"slot {number}", 6).split() for number in range(3)]
+    return " ".join(
+        "The {} is seen near the {} on this film and is {} since then.".format(*map(rng.choice, slots))
+        for _ in range(sentences)
+    )
+
+
+@pytest.mark.parametrize(("sentences", "severity"), [(3, "error"), (1, "warning")])
+def test_a_filled_in_form_is_an_error_unless_forms_are_often_equal(workspace, sentences, severity):
+    forms = [filled_in(seed, sentences) for seed in range(150)]
+    withhold_texts(workspace, forms)
+    quoted = next(form for form in forms if forms.count(form) == 1)
+    others = {f"{seed}.txt": filled_in(seed, sentences) for seed in range(1000, 1050)}
+    found = severities(
+        workspace, others | {"quote.md": f"A hard case: {quoted}", "log.txt": quoted.replace(". ", ".\nINFO 12:01 ")}
+    )
+    assert (found.pop("quote.md"), found.pop("log.txt")) == (severity, severity)
+    assert "error" not in found.values()
+
+
 def test_open_reports_pass_and_do_not_add_up_across_rows(workspace):
     own = [words(f"scattered {number}", 6) + "." for number in range(6)]
     withhold_texts(workspace, [*REPORTS, " ".join(own)])

@@ -21,11 +21,12 @@ FORM = 255
 """In place of a number of cases: so many of its family have the phrase that it is a heading or an instruction."""
 PROSE = 0
 """The bar of a text that is not formulaic."""
+PROSE_BAR = 6
+"""The telling phrases that all of such a text needs."""
 RARE_IN_A_RUN = 3
 FEW_RUN, STOCK_RUN = 24, 40
 """Words in a row that warn, where few cases share them and where many do."""
 
-_PROSE_BAR = 6
 _TELLING_SENTENCE = 5
 _LONGEST_FORM = 300
 _MOST_DIFFERENCES = 3
@@ -47,6 +48,7 @@ class Withheld(NamedTuple):
     sharers: Array
     """How many cases have the phrase that starts at each word."""
     bar: int
+    is_filled_in: bool
 
 
 class Weighed(NamedTuple):
@@ -99,11 +101,14 @@ def weighed(pieces: Sequence[Piece], text: Withheld, inserted: int) -> Weighed:
     is_wording = is_most and 2 * text.marks.tobytes().count(STRUCTURE) < len(text.words)
     missing = _missing(text, shared << first, words) if is_wording else len(text.words)
     is_whole = missing <= _slack(words)
-    bar = (text.bar or _PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
-    by_run = max(_by_run(text, *run) for run in runs_of(pieces))
+    bar = (text.bar or PROSE_BAR) * (1 + min(missing + inserted, _MOST_DIFFERENCES) / 2)
+    runs = list(runs_of(pieces))
+    if text.is_filled_in and not missing and not inserted and len(runs) == 1:
+        return Weighed(Verdict.LEAK, words, telling, is_whole)
+    by_run = max(_by_run(text, *run) for run in runs)
     # An interrupted run may be one row's question and another's answer, so it needs telling phrases as well.
     unbroken = (_by_run(text, piece.theirs, piece.theirs_stop) for piece in pieces)
-    if telling >= bar or (by_run is Verdict.LEAK and (telling >= _PROSE_BAR or Verdict.LEAK in unbroken)):
+    if telling >= bar or (by_run is Verdict.LEAK and (telling >= PROSE_BAR or Verdict.LEAK in unbroken)):
         return Weighed(Verdict.LEAK, words, telling, is_whole)
     # A few cells of a row, each from a short list, are whole by chance when other cells stand between them.
     is_quoted = is_whole and (text.bar != PROSE or len(pieces) == 1 or words >= FEW_RUN)

@@ -183,8 +183,9 @@ class Passages:
 
     def _read_withheld(self, text: int) -> Withheld:
         own = slice(self._seeds.starts[text], self._seeds.starts[text + 1] - 1)
-        words, bar = self._stored("letters", text).split()[:-1], int(self.store["profiles"]["bar"][text])
-        return Withheld(words, self.store["marks"][own], self.store["sharers"][own], bar)
+        words, profile = self._stored("letters", text).split()[:-1], self.store["profiles"][text]
+        marks, sharers = self.store["marks"][own], self.store["sharers"][own]
+        return Withheld(words, marks, sharers, int(profile["bar"]), bool(profile["is_filled_in"]))
 
     def _read_original(self, text: int) -> Words:
         return Words(self._stored("originals", text))

@@ -16,7 +16,7 @@ MOST_PLACES = 8
 _SHARE_OF_WHOLE = 0.25
 """Of a text's seeds, shuffling and interruptions leave more than this."""
 _MOST_WINDOWS = 100
-"""In one shipped text. They can only warn, so the effort is bounded."""
+"""In one shipped text. They seldom do more than warn, so the effort is bounded."""
 
 
 class Candidate(NamedTuple):
@@ -108,7 +108,8 @@ class Seeds:
         may_be_whole = (sizes >= profiles["seeds"] * _SHARE_OF_WHOLE) & (sizes > 1)
         # A part needs two and a half times the bar, but the phrases that span its interruptions are no seeds.
         bars, telling = profiles["bar"], np.add.reduceat(self.store["sharers"][theirs] == 1, firsts, dtype=np.int64)
-        return may_be_part * (1 + (telling >= bars)), may_be_whole * (1 + (profiles["telling"] >= bars))
+        tells_whole = (profiles["telling"] >= bars) | profiles["is_filled_in"]
+        return may_be_part * (1 + (telling >= bars)), may_be_whole * (1 + tells_whole)
 
     def _clustered(self, ours: Array, theirs: Array, breaks: Array) -> tuple[Array, Array, Array, Array]:
         """The seeds and their texts, with the start of each group that lies close together on both sides."""
@@ -144,7 +145,8 @@ class Seeds:
         which, theirs = self._windows.places(of_windows[hits])
         texts = np.searchsorted(self.starts, theirs, "right") - 1
         found = zip(texts.tolist(), hits[which, None], (theirs - self.starts[texts])[:, None], strict=True)
-        return [Candidate(*seed, Verdict.SHARED, Verdict.SHARED) for seed in found]
+        as_whole = (Verdict.SHARED + self.store["profiles"]["is_filled_in"][texts]).tolist()
+        return [Candidate(*seed, Verdict.SHARED, most) for seed, most in zip(found, as_whole, strict=True)]
 
 
 def _has_neighbour(places: Array, reach: int) -> Array:

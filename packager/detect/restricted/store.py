@@ -24,8 +24,9 @@ NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?")])
 KEPT_NUMBER = np.dtype([("value", "u8"), ("column", "u8"), ("is_prefixed", "?")])
 DIGEST = np.dtype([("key", "u8"), ("entry", "u4")])
 """The key stands for the first digits of an identifier's hash."""
-PROFILE = np.dtype([("bar", "u1"), ("seeds", "u2"), ("telling", "u2")])
-"""Of a text: the telling phrases that a whole quotation needs; how many of its phrases are indexed, and telling."""
+PROFILE = np.dtype([("bar", "u1"), ("seeds", "u2"), ("telling", "u2"), ("is_filled_in", "?")])
+"""Of a text: the telling phrases that a whole quotation needs; how many of its phrases are indexed, and telling;
+and whether it is a filled-in form, which only its choice of common phrases tells from the others."""
 COPY = np.dtype([("key", "u8"), ("sha256", "V32"), ("source", "u8")])
 
 TYPES: dict[str, Any] = {
