@@ -140,5 +140,5 @@ def test_the_generated_references_are_current():
 def test_each_rule_that_the_code_names_is_in_the_table():
     source = "".join(file.read_text("utf-8") for file in (ROOT / "packager").rglob("*.py"))
     families = "|".join({rule.partition(".")[0] for rule in rule_table()})
-    used = set(re.findall(rf'"((?:{families})\.(?!(?:yaml|json|lock|py)")[a-z_]+)"', source))
+    used = set(re.findall(rf'"((?:{families})\.(?!(?:yaml|json|lock|py)")[a-z_]*[a-z])"', source))
     assert used and used <= rule_table().keys()

@@ -103,7 +103,8 @@ def _file_changes(old: Mapping[str, FileEntry], new: Mapping[str, FileEntry]) ->
 
 def _table_change(change: Change, before: _Side, after: _Side) -> Change | None:
     path = change["path"]
-    if change["change"] == "moved" or not (named := table_format(path)) or path in layout.GENERATED:
+    is_derived = path in layout.GENERATED or layout.source_of_view(path)
+    if change["change"] == "moved" or not (named := table_format(path)) or is_derived:
         return None
     old, new = (profile_table(side.locations[path], path) if path in side.files else None for side in (before, after))
     if not named.always_table and not any(profile and profile.rows for profile in (old, new)):

@@ -65,10 +65,10 @@ def test_an_edited_comment_fails_no_lock_and_no_bundle(released, bench, tmp_path
         return done.returncode, [item["rule"] for item in found if item["severity"] != "waived"]
 
     assert findings("check", old, "--project", project) == (0, [])
-    for root in (project, bench.root):
-        assert findings("build", root, "--out", tmp_path / "new") == (0, [])
-        assert (tmp_path / "new/scripts/contract_rows.py").read_bytes().endswith(b"# An afterthought.\n")
-        assert run_script(tmp_path / "new", "recompute_bootstrap.py")[0] == 0
+    for root, out in ((project, tmp_path / "new"), (bench.root, tmp_path / "other")):
+        assert findings("build", root, "--out", out) == (0, [])
+        assert (out / "scripts/contract_rows.py").read_bytes().endswith(b"# An afterthought.\n")
+        assert run_script(out, "recompute_bootstrap.py")[0] == 0
 
 
 @pytest.fixture(params=["as released", "edited since"])

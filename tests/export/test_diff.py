@@ -113,4 +113,5 @@ def test_the_installed_command_exports_with_real_workers(builds, tmp_path):
     ]
     command = [sys.executable, "-m", "packager", *arguments, "--rows", "2", "--format", "json", "-j1"]
     answer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert (answer["target"], [table["rows_kept"] for table in answer["sample"]["tables"]]) == ("sample", [2, 1])
+    kept = sorted(table["rows_kept"] for table in answer["sample"]["tables"])
+    assert (answer["target"], kept) == ("sample", [1, 2])

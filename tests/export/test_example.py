@@ -46,15 +46,20 @@ def test_the_submission_has_absolute_addresses_and_every_record_set_loads(exampl
         read_json(example / "release/cxr-curatebench/croissant.json"),
     )
     base = "https://huggingface.co/datasets/anonymous/cxr-curatebench/resolve/main/"
-    assert [n["contentUrl"] for n in document["distribution"]] == [base + n["name"] for n in original["distribution"]]
+    addresses = {node["@id"]: node.get("contentUrl") for node in document["distribution"]}
+    files = {node["@id"]: base + node["contentUrl"] for node in original["distribution"] if "contentUrl" in node}
+    assert files and files.items() <= addresses.items()
+    for node in document["distribution"]:
+        assert addresses[node.get("containedIn", node)["@id"]].startswith("https://huggingface.co/")
     assert document | {"distribution": original["distribution"]} == original
     assert [item["status"] for item in report.details["record_sets"]] == ["loaded"] * len(original["recordSet"])
 
 
 def test_hugging_face_reads_the_card_and_loads_its_configs(example, tmp_path):
     report = exported(example, "huggingface", tmp_path / "hub")
-    *words, repository, folder, destination, _, kind = shlex.split(report.details["commands"][0])
-    assert (words, repository, destination, kind) == (["hf", "upload"], "anonymous/cxr-curatebench", ".", "dataset")
+    program, verb, repository, folder, *rest = shlex.split(report.details["commands"][0])
+    assert (program, verb, repository) == ("hf", "upload", "anonymous/cxr-curatebench")
+    assert rest == [".", "--repo-type", "dataset", "--private", "--delete", "*"]
     assert report.warnings == ()
     assert_sealed(tmp_path / "hub")
     assert offline(clients.HUGGING_FACE, tmp_path / "home", folder, repository) == {

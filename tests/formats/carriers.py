@@ -395,9 +395,9 @@ def lz4(text):
 CARRIERS = {
     "heif": ("photo.heic", heif),
     "r": ("notes.rds", lambda text: rds({"note": [FILLER, text]})),
-    "stata": ("rows.dta", lambda text: statistics("dta", {"note": [text] * 200})),
-    "spss": ("rows.sav", lambda text: statistics("sav", {"note": [text] * 200})),
-    "sas-transport": ("rows.xpt", lambda text: statistics("xport", {"note": [text] * 200})),
+    "stata": ("rows.dta", lambda text: statistics("dta", {"note": [text, *FILLER.splitlines() * 7]})),
+    "spss": ("rows.sav", lambda text: statistics("sav", {"note": [text, *FILLER.splitlines() * 7]})),
+    "sas-transport": ("rows.xpt", lambda text: statistics("xport", {"note": [text, *FILLER.splitlines() * 7]})),
     "lmdb": ("data.mdb", lambda text: lmdb({b"note": text.encode(), b"more": note("") * 9})),
     "tfrecord": ("rows.tfrecord", lambda text: tfrecord(example(note=note(text)))),
     "netcdf": ("grid.nc", netcdf),

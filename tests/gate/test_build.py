@@ -59,7 +59,8 @@ def copy(built, tmp_path):
 
 def test_the_bundle_holds_the_payload_and_the_generated_files(built):
     payload = {"data/counts.csv", "data/rows.jsonl", "docs/cited.md", "docs/method.md"}
-    assert digests(built.bundle).keys() == payload | set(layout.GENERATED)
+    views = {"views/data/counts.csv/rows.view.parquet", "views/data/rows.jsonl/test.view.parquet"}
+    assert digests(built.bundle).keys() == payload | views | set(layout.GENERATED)
     assert [(item.rule, item.severity) for item in built.report.findings] == [("identity.name", "waived")]
 
 
@@ -212,7 +213,8 @@ def test_a_ruled_table_need_not_have_every_identifier_and_text_column(copy):
     copy.edit("release", tables=None)
     assert packager.build(copy.root).errors == ()
     configs = yaml.safe_load((copy.bundle / "README.md").read_text("utf-8").split("---\n")[1])["configs"]
-    assert [{"split": "test", "path": "data/test.csv"}] in [config["data_files"] for config in configs]
+    view = {"split": "test", "path": "views/data/test.csv/test.view.parquet"}
+    assert [view] in [config["data_files"] for config in configs]
 
 
 def test_a_camera_ready_bundle_never_takes_the_anonymous_ones_place(copy, tmp_path):

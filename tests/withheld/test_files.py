@@ -75,7 +75,7 @@ def test_a_field_of_a_withheld_file_can_be_an_identifier(workspace):
 @pytest.mark.parametrize("reader", sorted(carriers.CARRIERS.keys() - {"bmp", "mpeg", "pnm"}))
 def test_a_format_gives_its_text_and_not_its_boilerplate(workspace, reader):
     name, carry = carriers.CARRIERS[reader]
-    short = " ".join(f"q{letter}{len(reader)}" for letter in "abcdefghijklm")
+    short = " ".join(f"q{letter}" for letter in "abcdefghijklm")
     other = " ".join(f"z{letter}" for letter in "abcdefghijklm")
     withhold(workspace, {name: carry(short)})
     found = found_in(workspace, {"quote.md": short, f"other/{name}": carry(other)})

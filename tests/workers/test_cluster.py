@@ -38,7 +38,7 @@ def test_a_cluster_gives_the_same_bytes_even_if_a_worker_is_killed_midway(cluste
         victims = list(client.run(os.getpid).values())[:1]
 
     def kill_one(label, done, total):
-        if label == "Scanning" and victims:
+        if done and victims:
             os.kill(victims.pop(), KILL)
 
     options = Options(scheduler=cluster.scheduler_address, cache=False, progress=kill_one)

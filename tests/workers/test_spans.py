@@ -97,6 +97,7 @@ def test_a_build_reads_each_table_once_for_each_pass(workspace, monkeypatch):
     """The source for the filter and the fingerprints; the bundle for the profile, and again for the gate."""
     rows = [row(number, "open" if number % 3 else "clinic", n=20) for number in range(15)]
     withhold_rows(workspace, rows)
+    (workspace.root / "data/counts.csv").unlink()  # tables of two formats would get views, which are read too
     workspace.edit("release", tables=[{"name": "rows", "files": ["data/rows.jsonl"], "key": ["case_id"]}])
     workspace.edit("policy", min_cell_count=[{"files": ["rows.jsonl"], "minimum": 11, "columns": ["n"]}])
     monkeypatch.setattr(Options, "workers", lambda options, limits: Workers(1))
