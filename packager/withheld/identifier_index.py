@@ -25,6 +25,8 @@ _STEMS = (
 )
 """A file's name without its suffix, and without its folders."""
 _SHORTEST_HASHED = 4
+_DIGITS_SHORT = 2
+"""Without its prefix and its zeros, a number so much shorter than its column's others is as likely a count."""
 
 
 def entries_for(values: Sequence[str]) -> tuple[Array, Array]:
@@ -131,7 +133,7 @@ def _stems(entries: Array, texts: bytes) -> Array:
 
 def _numbers(entries: Array, values: Sequence[bytes], names: Sequence[Sequence[str]], kept: Array) -> Array:
     forms = [(at, form) for at, value in enumerate(values) if (form := numbered(value.decode("latin-1")))]
-    numbers = np.array([(number, at, False) for at, (_, number) in forms], NUMBER)
+    numbers = np.array([(number, at, False, False) for at, (_, number) in forms], NUMBER)
     is_prefixed = np.array([bool(prefix) for _, (prefix, _) in forms], bool)
     columns, wanted = entries["column"][numbers["entry"]], np.ones(len(numbers), bool)
     for column in np.unique(columns).tolist():
@@ -140,6 +142,8 @@ def _numbers(entries: Array, values: Sequence[bytes], names: Sequence[Sequence[s
         numbers["is_searched"][own] = are_searchable(numbers["value"][own]) & (
             entries["words"][numbers["entry"][own]] > 0
         )
+        digits = np.log10(numbers["value"][own].clip(1)).astype(int)
+        numbers["is_short"][own] = digits <= np.median(digits) - _DIGITS_SHORT
         # Beside a kept `OP17`, the bare number does not tell of `CL17`.
         keys = np.array([key_of(name_key(name)) for name in names[column]], np.uint64)
         others = np.sort(kept["value"][kept["is_prefixed"] & np.isin(kept["column"], keys)])

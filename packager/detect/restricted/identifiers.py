@@ -82,22 +82,24 @@ class Identifiers:
 
     @cached_property
     def _searched_numbers(self) -> tuple[Array, Array, Array, bytes]:
-        """The sorted numbers, where the run of each ends, their entries, and the first signs of their ids."""
+        """The sorted numbers, where the run of each ends, their records, and the first signs of their ids."""
         searched = self.store["numbers"][self.store["numbers"]["is_searched"]]
-        values, entries = searched["value"].copy(), searched["entry"]
-        initials = self.store["identifier_texts"][self.entries["start"][entries]].tobytes().lower()
-        return values, values.searchsorted(values, "right"), entries, initials
+        values = searched["value"].copy()
+        initials = self.store["identifier_texts"][self.entries["start"][searched["entry"]]].tobytes().lower()
+        return values, values.searchsorted(values, "right"), searched, initials
 
     def _by_number(self, data: bytes, kind: Kind) -> Iterator[_Sighting]:
-        values, stops, entries, initials = self._searched_numbers
+        values, stops, searched, initials = self._searched_numbers
         for found in written_numbers(data, values, in_rows=kind is Kind.ROWS) if len(values) else ():
             for at in range(found.at, stops[found.at]):
                 # Two sources often count alike, under prefixes of their own.
                 if found.before and (initial := chr(initials[at])).isalpha() and initial not in found.before:
                     continue
-                entry = int(entries[at])
+                entry = int(searched["entry"][at])
                 prefix, _ = numbered(self.store.identifier(entry).decode()) or ("", 0)
-                if prefixes_agree(prefix, found.before) and not found.after:
+                if searched["is_short"][at] and data[found.start] in b"123456789" and not found.after:
+                    yield _Sighting(entry, found.start, found.end, "as a short number, maybe by chance", is_sure=False)
+                elif prefixes_agree(prefix, found.before) and not found.after:
                     yield _Sighting(entry, found.start, found.end, "in another form")
                 elif kind is not Kind.BYTES and (found.before.endswith(prefix) or prefixes_agree(prefix, found.before)):
                     yield _Sighting(entry, found.start, found.end, "inside a longer token", is_sure=False)

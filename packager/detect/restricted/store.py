@@ -19,7 +19,7 @@ IDENTIFIER = np.dtype(
 )
 """The anchor is the longest word, by which candidates are found. `words` is 0 for one too plain to search for."""
 TEXT = np.dtype([("hash", "u8"), *_PLACE, ("words", "u4"), ("size", "u4"), ("original_size", "u4"), ("kind", "u1")])
-NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?")])
+NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?"), ("is_short", "?")])
 """The number in an identifier. One that is not searched for in all text is still looked for in columns."""
 KEPT_NUMBER = np.dtype([("value", "u8"), ("column", "u8"), ("is_prefixed", "?")])
 DIGEST = np.dtype([("key", "u8"), ("entry", "u4")])
