@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from packager.detect.restricted.alignment import INTERRUPTION, REACH
-from packager.detect.restricted.evidence import PHRASE, RARE_IN_A_RUN, Verdict, checks, phrases, windows
+from packager.detect.restricted.evidence import FEW_RUN, PHRASE, RARE_IN_A_RUN, Verdict, checks, phrases, windows
 from packager.detect.restricted.store import Store, first_places, sifted
 from packager.detect.restricted.words import RUN, Array
 
@@ -76,7 +76,7 @@ class Seeds:
         if len(hashes) < RUN - 1:
             return []
         of_phrases = phrases(hashes)
-        return [*self._by_phrases(hashes, of_phrases, breaks), *self._by_windows(of_phrases, breaks)]
+        return [*self._by_phrases(hashes, of_phrases, breaks), *self._by_windows(hashes, of_phrases, breaks)]
 
     def _by_phrases(self, hashes: Array, of_phrases: Array, breaks: Array) -> list[Candidate]:
         if not len(self._phrases.entries):
@@ -122,16 +122,35 @@ class Seeds:
         apart = (np.diff(stretches, prepend=0) != 0) | (np.diff(ours, prepend=0) > 2 * INTERRUPTION)
         return ours, theirs, texts, np.flatnonzero(apart | (np.diff(np.searchsorted(breaks, ours), prepend=0) != 0))
 
-    def _in_long_run(self, hashes: Array, ours: Array, theirs: Array) -> Array:
-        """Whether the words around each seed seem to agree for `RUN` words, as far as their check bytes tell."""
-        lengths = np.full(len(ours), PHRASE)
-        for steps in (np.arange(PHRASE, RUN), -np.arange(1, RUN - PHRASE + 1)):
-            left = checks(hashes.take(ours[:, None] + steps, mode="clip"))
-            right = self.store["word_checks"].take(theirs[:, None] + steps, mode="clip")
-            lengths += np.logical_and.accumulate(left == right, axis=1).sum(axis=1)
-        return lengths >= RUN
+    def _agree(self, hashes: Array, ours: Array, theirs: Array) -> Array:
+        """Whether the words at these places are equal, as far as their check bytes tell."""
+        found: Array = checks(hashes.take(ours, mode="clip")) == self.store["word_checks"].take(theirs, mode="clip")
+        return found
 
-    def _by_windows(self, of_phrases: Array, breaks: Array) -> list[Candidate]:
+    def _extent(self, hashes: Array, ours: Array, theirs: Array, steps: Array) -> Array:
+        """For how many of these steps from each seed the two texts go on agreeing."""
+        agreeing = self._agree(hashes, ours[:, None] + steps, theirs[:, None] + steps)
+        found: Array = np.logical_and.accumulate(agreeing, axis=1).sum(axis=1)
+        return found
+
+    def _in_long_run(self, hashes: Array, ours: Array, theirs: Array) -> Array:
+        after = self._extent(hashes, ours, theirs, np.arange(PHRASE, RUN))
+        return PHRASE + after + self._extent(hashes, ours, theirs, -np.arange(1, RUN - PHRASE + 1)) >= RUN
+
+    def _may_warn(self, hashes: Array, ours: Array, theirs: Array) -> Array:
+        """Whether the run through each window is long enough, or goes on after an interruption."""
+        lengths, resumes = np.full(len(ours), RUN), np.zeros(len(ours), bool)
+        for first, step in ((RUN, 1), (-1, -1)):
+            extent = self._extent(hashes, ours, theirs, first + step * np.arange(FEW_RUN - RUN))
+            lengths += extent
+            stop = (first + step * extent)[:, None]
+            beyond, following = ours[:, None] + stop + step * np.arange(1, INTERRUPTION + 1), theirs[:, None] + stop
+            pairs = self._agree(hashes, beyond, following) & self._agree(hashes, beyond + step, following + step)
+            resumes |= pairs.any(axis=1)
+        found: Array = resumes | (lengths >= FEW_RUN)
+        return found
+
+    def _by_windows(self, hashes: Array, of_phrases: Array, breaks: Array) -> list[Candidate]:
         """Wording without rare phrases is known by a few longer windows."""
         if not len(self._windows.entries):
             return []
@@ -144,6 +163,11 @@ class Seeds:
         hits = hits[np.arange(len(hits)) - np.searchsorted(owners, owners) < _MOST_WINDOWS]
         which, theirs = self._windows.places(of_windows[hits])
         texts = np.searchsorted(self.starts, theirs, "right") - 1
+        profiles = self.store["profiles"][texts]
+        # A text with rare phrases is found whole by those, so its windows matter only in a long run.
+        needs_windows = (profiles["seeds"] < RARE_IN_A_RUN) | profiles["is_filled_in"]
+        chosen = needs_windows | self._may_warn(hashes, hits[which], theirs)
+        which, theirs, texts = which[chosen], theirs[chosen], texts[chosen]
         found = zip(texts.tolist(), hits[which, None], (theirs - self.starts[texts])[:, None], strict=True)
         as_whole = (Verdict.SHARED + self.store["profiles"]["is_filled_in"][texts]).tolist()
         return [Candidate(*seed, Verdict.SHARED, most) for seed, most in zip(found, as_whole, strict=True)]

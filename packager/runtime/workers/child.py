@@ -7,15 +7,20 @@ import pkgutil
 import queue
 import threading
 import traceback
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from typing import IO
+from typing import IO, Any
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
     """Pickled once more, so that a message that cannot be loaded leaves the stream at the next one."""
     pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
+
+
+def for_each(task: Callable[[Any], object], items: Iterable[object]) -> list[object]:
+    return [task(item) for item in items]
 
 
 def serve(warm_up: str) -> None:

@@ -13,14 +13,17 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from packager.runtime.workers.base import Item, Progress, Result, WorkerLost, Workers
-from packager.runtime.workers.child import send
+from packager.runtime.workers.child import for_each, send
 
 # Below this, starting a process costs more than it saves.
 _BYTES_FOR_A_PROCESS = 4 * 10**6
 _ITEM_WORTH_BYTES = 20_000
+_PARTS_FOR_A_JOB, _PART_BYTES = 32, 10**6
 # glibc would hand each block's arrays back to the system, and fault them in again for the next block.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -98,6 +101,17 @@ def _new_process() -> Process:
         return Process()
 
 
+def _parts(sizes: Sequence[int], jobs: int) -> Iterator[range]:
+    """Where there are many small items, several travel together, since an order costs more than a small file."""
+    most, first, size = len(sizes) // (jobs * _PARTS_FOR_A_JOB), 0, 0
+    for index, own in enumerate(sizes):
+        if index > first and (index - first >= most or size + own > _PART_BYTES):
+            yield range(first, index)
+            first, size = index, 0
+        size += own
+    yield range(first, len(sizes))
+
+
 class ProcessWorkers(Workers):
     def __init__(self, jobs: int, seconds: int, progress: Progress | None = None) -> None:
         super().__init__(jobs, progress)
@@ -117,19 +131,22 @@ class ProcessWorkers(Workers):
         if not worth and not may_crash:
             yield from map(task, items)
             return
-        pickled = pickle.dumps(task, pickle.HIGHEST_PROTOCOL)
+        pickled = pickle.dumps(partial(for_each, task), pickle.HIGHEST_PROTOCOL)
 
-        def run(item: Item, size: int) -> Any:
+        def run(part: range) -> list[Any]:
+            seconds = time_limit(self._seconds, sum(sizes[index] for index in part))
             try:
-                return self._call(pickled, item, time_limit(self._seconds, size))
+                results: list[Any] = self._call(pickled, [items[index] for index in part], seconds)
             except WorkerLost as error:
                 if self._closed:
                     raise
-                return error
+                # One at a time, so that only the item to blame is lost.
+                return [error] if len(part) == 1 else [run(range(index, index + 1))[0] for index in part]
+            return results
 
         threads = ThreadPoolExecutor(min(self.jobs, worth + 1))
         try:
-            yield from threads.map(run, items, sizes)
+            yield from chain.from_iterable(threads.map(run, _parts(sizes, self.jobs)))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
