@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
@@ -49,9 +50,14 @@ def read_text(source: Source) -> Output:
     yield from whole_text(source, Kind.ROWS if is_vocabulary(source.name) else Kind.PROSE, LINES)
 
 
+@lru_cache(maxsize=8)
+def _first_words(columns: frozenset[str]) -> frozenset[str]:
+    return frozenset(words[0] for name in columns if (words := words_of(name.rpartition(".")[2])))
+
+
 def _names_a_column(source: Source) -> bool:
     """Spares most files a reading line by line. LaTeX and Markdown escape the `_` in a name."""
-    names = {words[0] for name in source.options.columns if (words := words_of(name.rpartition(".")[2]))}
+    names = _first_words(source.options.columns)
     texts = (block.data.decode("utf-8", "replace").casefold() for block in blocks(source))
     return len(names) > _FEW_NAMES or any(name in text for text in texts for name in names)
 

@@ -89,7 +89,7 @@ def _store(
         outcomes = [result for _, result in sorted((pair for own in traced for pair in own), key=lambda pair: pair[0])]
         shards = [result.shard for result in outcomes if result.shard]
         shards.append(_filtered_sources(inputs.project, files, outcomes, Path(work), cache))
-        shared = build_store(inputs.project, shards, Path(work, "store"))
+        shared = build_store(inputs.project, shards, Path(work, "store"), workers)
         write_index(Path(work, "store", "prints"))
         name = settled(Path(work, "store"), home).name
     return [Fingerprinted(name, [replace(result, shard=None) for result in outcomes], shared)]

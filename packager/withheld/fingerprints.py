@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import compress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from packager.withheld.identifier_index import FILE_NAMES, KEYS, entries_for
 from packager.withheld.parts import lifted, untagged
 from packager.withheld.plainness import PLACEHOLDERS
 from packager.withheld.structure import structural
-from packager.withheld.undeclared import is_telling
+from packager.withheld.undeclared import are_telling
 
 _VALUES_AT_ONCE = 50_000
 _LONGEST_IDENTIFIER = 400
@@ -167,8 +168,12 @@ class FingerprintWriter:
     def _write_kept(self, column: str) -> None:
         if values := self._kept.pop(column):
             self._append("kept", in_column(split(values).totals()[2], column))
-            key, forms = key_of(name_key(column)), _EACH_NUMBERED.findall("\n".join(values))
-            self._append("kept_numbers", np.array([(int(n), key, bool(prefix)) for prefix, n in forms], KEPT_NUMBER))
+            forms = _EACH_NUMBERED.findall("\n".join(values))
+            numbers = np.zeros(len(forms), KEPT_NUMBER)
+            numbers["column"] = key_of(name_key(column))
+            numbers["is_prefixed"] = np.fromiter(map(bool, map(itemgetter(0), forms)), bool)
+            numbers["value"] = np.fromiter(map(int, map(itemgetter(1), forms)), np.uint64)
+            self._append("kept_numbers", numbers)
 
     def _write_identifiers(self, column: Column) -> None:
         values, sources, rows = self._identifiers.pop(column)
@@ -176,7 +181,7 @@ class FingerprintWriter:
             return
         (entries, has_words), stored = entries_for(values), list(map(as_bytes, values))
         if column.name not in (FILE_NAMES, KEY, *self._assets[column.asset].identifiers):
-            entries["words"] *= np.array([is_telling(value, column.name) for value in values], bool)
+            entries["words"] *= np.array(are_telling(values, column.name), bool)
         entries["source"], entries["row"] = np.array(sources, np.uint64), rows
         entries["column"], entries["size"] = self._numbers[column], list(map(len, stored))
         # A value of nothing but punctuation identifies nobody.

@@ -25,8 +25,8 @@ _STEMS = (
 )
 """A file's name without its suffix, and without its folders."""
 _SHORTEST_HASHED = 4
-_DIGITS_SHORT = 2
-"""Without its prefix and its zeros, a number so much shorter than its column's others is as likely a count."""
+_SHORT_SHARE = 0.02
+"""Where so few of a column's numbers are as short, one without its prefix and its zeros is as likely a count."""
 
 
 def entries_for(values: Sequence[str]) -> tuple[Array, Array]:
@@ -63,14 +63,13 @@ def index_identifiers(project: Project, store: Store, entries: Array) -> tuple[d
             parts.append(plain[plain["column"] == number])
             parts[-1]["hash"] = in_column(parts[-1]["hash"], name)
     entries = _distinct(np.concatenate(parts))
-    entries = entries[np.argsort(entries["hash"], kind="stable")]
-    values = _values(entries, texts)
-    numbers = _numbers(entries, values, names, store.mapped("kept_numbers"))
+    entries = entries.take(np.argsort(entries["hash"], kind="stable"))
+    numbers = _numbers(entries, _values(entries, texts), names, store.mapped("kept_numbers"))
     hashed = np.flatnonzero(np.isin(entries["column"], declared) & (entries["size"] >= _SHORTEST_HASHED))
-    digests = digests_of([values[index] for index in hashed.tolist()], hashed)
+    digests = digests_of(_values(entries[hashed], texts), hashed)
     in_cells = np.union1d(plain["column"], _with_short_numbers(entries, numbers)).tolist()
     arrays = {
-        "identifiers": entries, "identifier_hashes": entries["hash"], "anchor_sieve": _sieve(searched["anchor"]),
+        "sorted_identifiers": entries, "identifier_hashes": entries["hash"], "anchor_sieve": _sieve(searched["anchor"]),
         "numbers": numbers, "number_values": numbers["value"], "kept": kept if in_cells else kept[:0],
         "digests": digests, "digest_keys": digests["key"], "digest_sieve": _sieve(digests["key"]),
     }  # fmt: skip
@@ -100,8 +99,10 @@ def _with_short_numbers(entries: Array, numbers: Array) -> Array:
 
 def _distinct(entries: Array) -> Array:
     keys = entries["hash"] + mix(entries["column"].astype(np.uint64))
-    found: Array = entries[np.sort(np.unique(keys, return_index=True)[1])]
-    return found
+    # As `np.unique` would give the first of each, without its slow stable sort.
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=~keys[order[:1]]))
+    return entries.take(np.sort(np.minimum.reduceat(order, firsts)))
 
 
 def _values(entries: Array, texts: bytes) -> list[bytes]:
@@ -132,8 +133,9 @@ def _stems(entries: Array, texts: bytes) -> Array:
 
 
 def _numbers(entries: Array, values: Sequence[bytes], names: Sequence[Sequence[str]], kept: Array) -> Array:
-    forms = [(at, form) for at, value in enumerate(values) if (form := numbered(value.decode("latin-1")))]
-    numbers = np.array([(number, at, False, False) for at, (_, number) in forms], NUMBER)
+    named = ((at, value) for at, value in enumerate(values) if b"/" not in value)  # most of a removed column is paths
+    forms = [(at, form) for at, value in named if (form := numbered(value.decode("latin-1")))]
+    numbers = np.array([(number, at, False, False, values[at][0]) for at, (_, number) in forms], NUMBER)
     is_prefixed = np.array([bool(prefix) for _, (prefix, _) in forms], bool)
     columns, wanted = entries["column"][numbers["entry"]], np.ones(len(numbers), bool)
     for column in np.unique(columns).tolist():
@@ -143,7 +145,7 @@ def _numbers(entries: Array, values: Sequence[bytes], names: Sequence[Sequence[s
             entries["words"][numbers["entry"][own]] > 0
         )
         digits = np.log10(numbers["value"][own].clip(1)).astype(int)
-        numbers["is_short"][own] = digits <= np.median(digits) - _DIGITS_SHORT
+        numbers["is_short"][own] = np.bincount(digits).cumsum()[digits] <= _SHORT_SHARE * len(digits)
         # Beside a kept `OP17`, the bare number does not tell of `CL17`.
         keys = np.array([key_of(name_key(name)) for name in names[column]], np.uint64)
         others = np.sort(kept["value"][kept["is_prefixed"] & np.isin(kept["column"], keys)])

@@ -5,7 +5,8 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +18,21 @@ from packager.detect.restricted.store import TYPES, Store
 from packager.detect.restricted.words import Array
 from packager.findings import Finding
 from packager.registry.project import Project
+from packager.runtime.workers import Workers
 from packager.version import __version__
 from packager.withheld.cases import records_of
 from packager.withheld.fingerprints import columns_of, move_onto
 from packager.withheld.identifier_index import index_identifiers, is_declared
 from packager.withheld.passage_index import index_passages
 
+_Indexed = tuple[dict[str, object], list[Finding]]
+"""What the search must know of an index, and the findings."""
+
 _IDLE_SECONDS = 6 * 3600
 """Another run may still be using an older store, so only one that has lain idle this long is removed."""
 
 
-def build_store(project: Project, shards: Sequence[Path], folder: Path) -> list[Finding]:
+def build_store(project: Project, shards: Sequence[Path], folder: Path, workers: Workers) -> list[Finding]:
     """Fills `folder`. The findings are the identifiers that kept rows share."""
     folder.mkdir()
     for name in TYPES:
@@ -39,16 +44,28 @@ def build_store(project: Project, shards: Sequence[Path], folder: Path) -> list[
     copies = copies[np.argsort(copies["key"], kind="stable")]
     copies.tofile(folder / "copies")
     copies["key"].tofile(folder / "copy_keys")
+    # Each writes files of its own, so the two run side by side.
+    sizes = {_index_passages: len(store.mapped("letters")), index_identifiers: store.mapped("identifiers").nbytes}
+    del store
+    parts = list(workers.map(partial(_run, project, folder), list(sizes), label="Indexing", size=sizes.__getitem__))
+    (folder / "sorted_identifiers").replace(folder / "identifiers")
+    (folder / "name_links").unlink()
+    for told, _ in parts:
+        about |= told
+    (folder / "about.json").write_text(json.dumps(about), "utf-8")
+    return [item for _, findings in parts for item in findings]
+
+
+def _run(project: Project, folder: Path, step: Callable[[Project, Store, Array], _Indexed]) -> _Indexed:
+    store = Store(folder)
     identifiers = np.array(store.mapped("identifiers"))
     identifiers["start"] = np.cumsum(identifiers["size"], dtype=np.uint64) - identifiers["size"]
-    declared = np.array([is_declared(project, column) for column in columns], bool)[identifiers["column"]]
-    about["position_mask"] = index_passages(store, _links(store, identifiers[declared]))
-    searched, findings = index_identifiers(project, store, identifiers)
-    about |= searched
-    del store
-    (folder / "name_links").unlink()
-    (folder / "about.json").write_text(json.dumps(about), "utf-8")
-    return findings
+    return step(project, store, identifiers)
+
+
+def _index_passages(project: Project, store: Store, identifiers: Array) -> _Indexed:
+    declared = np.array([is_declared(project, column) for column in store.columns], bool)[identifiers["column"]]
+    return {"position_mask": index_passages(store, _links(store, identifiers[declared]))}, []
 
 
 def _links(store: Store, identifiers: Array) -> tuple[Array, Array]:

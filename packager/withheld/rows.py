@@ -76,8 +76,9 @@ class RowReader:
     def removed(self, column: Column, path: str, rows: Sequence[int], values: Sequence[Any]) -> None:
         """The cells of a removed column that is not declared."""
         source = self.writer.source(column.asset, path)
-        if found := list(singling_out(rows, values)):
-            self.writer.identifiers(column, source, *zip(*found, strict=True))
+        self.writer.identifiers(column, source, *singling_out(rows, values))
+        if set(map(type, values)) == {str} and not _may_hold_words("".join(values)):
+            return
         for row, value in zip(rows, values, strict=True):
             for text in _long_texts(value):
                 self.passage(column.asset, path, row, text)
@@ -103,11 +104,14 @@ def _short_phrases(row: Row) -> Iterator[str]:
         yield "\n".join(phrases)
 
 
+def _may_hold_words(text: str) -> bool:
+    return " " in text or "\n" in text or not text.isascii()
+
+
 def _long_texts(value: Any) -> Iterator[str]:
     """A list of sentences or tokens is one text."""
     if isinstance(value, str):
-        is_spaced = " " in value or "\n" in value
-        if len(value) >= RUN and (is_spaced or not value.isascii()):
+        if len(value) >= RUN and _may_hold_words(value):
             yield value
     elif isinstance(value, list) and all(isinstance(item, str) for item in value):
         yield from _long_texts("\n".join(value))

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 from packager.tables.values import texts_of
@@ -18,6 +19,7 @@ _COMMON_TO_ALL = re.compile(
 _FILE_NAME = re.compile(r".*\.[A-Za-z][A-Za-z0-9]{1,5}")
 _PATH = re.compile(r"(?=.*[A-Za-z])(?=(?:\D*+\d){5}|.*\.[A-Za-z][A-Za-z0-9]{1,5}\Z).*\w[/\\]+\w.*")
 """With a folder, and with an ending or five digits."""
+_PLAIN_PATHS = re.compile(r"(?:[\w-]*+(?<=\w)/\w[\w/-]*+\.[A-Za-z][A-Za-z0-9]{1,5}+\0)*+")
 _LONGEST_LIST = 8
 _LONGEST_VALUE = 200
 
@@ -49,17 +51,29 @@ def is_telling(value: str, column: str) -> bool:
     )
 
 
-def singling_out(rows: Sequence[int], cells: Sequence[Any]) -> Iterator[tuple[int, str]]:
+def are_telling(values: Sequence[str], column: str) -> list[bool]:
+    """A column of paths, as most are, is told by one match."""
+    if max(map(len, values)) <= _LONGEST_VALUE and _PLAIN_PATHS.fullmatch("\0".join((*values, ""))):
+        return [True] * len(values)
+    return [is_telling(value, column) for value in values]
+
+
+def singling_out(rows: Sequence[int], cells: Sequence[Any]) -> tuple[Sequence[int], Sequence[str]]:
     """The values of a removed column that few rows share. Measures and classes tell of a row only beside its id."""
-    found = [
-        (row, text)
-        for row, cell in zip(rows, cells, strict=True)
-        if not (type(cell) is list and len(cell) > _LONGEST_LIST and not isinstance(cell[0], str | dict))
-        for text in texts_of(cell)
+    texts = cells
+    if set(map(type, cells)) != {str} or not all(cells):
+        found = [
+            (row, text)
+            for row, cell in zip(rows, cells, strict=True)
+            if not (type(cell) is list and len(cell) > _LONGEST_LIST and not isinstance(cell[0], str | dict))
+            for text in texts_of(cell)
+        ]
+        rows, texts = [row for row, _ in found], [text for _, text in found]
+    counts = Counter(texts)
+    are_classes = 2 * len(counts) <= len(texts)
+    is_rare = [counts[text] * 5 <= len(texts) and _TELLING.fullmatch(text) for text in texts] if are_classes else texts
+    chosen = [
+        rare and len(text) <= _LONGEST_VALUE and (text[0] > "9" or not _FRACTION.fullmatch(text))
+        for rare, text in zip(is_rare, texts, strict=True)
     ]
-    counts = Counter(text for _, text in found)
-    are_classes = 2 * len(counts) <= len(found)
-    for row, text in found:
-        is_rare = not are_classes or (counts[text] * 5 <= len(found) and _TELLING.fullmatch(text))
-        if is_rare and len(text) <= _LONGEST_VALUE and not _FRACTION.fullmatch(text):
-            yield row, text
+    return list(compress(rows, chosen)), list(compress(texts, chosen))

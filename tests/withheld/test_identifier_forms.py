@@ -252,9 +252,9 @@ def test_a_pickle_is_described_and_never_run(tmp_path):
 
 
 def test_a_bare_number_far_shorter_than_its_columns_others_is_only_possible(workspace):
-    ids = ["CL000112502", "CL048119073", *(f"CL{204811907 + 31_337_771 * number}" for number in range(9))]
+    ids = ["CL000112502", *(f"CL{204811907 + 7_337_771 * number}" for number in range(90))]
     workspace.write("data/rows.csv", "pid,site\n" + "".join(f"{value},clinic\n" for value in ids))
     workspace.restrict(rows=[RULE], identifiers=["pid"])
-    files = {"count.md": "step 112502", "padded.md": "000112502", "prefixed.md": "CL112502", "usual.md": "48119073"}
+    files = {"count.md": "step 112502", "padded.md": "000112502", "prefixed.md": "CL112502", "usual.md": "204811907"}
     found = {item.path: item.rule for item in found_in(workspace, files)}
     assert found == dict.fromkeys(files, SURE) | {"count.md": POSSIBLE}

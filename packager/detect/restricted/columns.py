@@ -141,7 +141,7 @@ class Columns:
         table, keys = self.store["numbers"], self.store["number_values"]
         firsts, stops = keys.searchsorted(values.numbers), keys.searchsorted(values.numbers, "right")
         for at in np.flatnonzero((stops > firsts) & values.is_numbered & wanted).tolist():
-            for _, entry, is_searched in table[firsts[at] : stops[at]].tolist():
+            for _, entry, is_searched, *_ in table[firsts[at] : stops[at]].tolist():
                 own, other, stored = (
                     values.forms[at],
                     numbered(text := self.store.identifier(entry).decode()),

@@ -16,7 +16,7 @@ from packager.detect.restricted.numbers import written_numbers
 from packager.detect.restricted.quota import Quota, excerpt
 from packager.detect.restricted.readings import SHORTEST_IN_BINARY
 from packager.detect.restricted.spelling import numbered, prefixes_agree, words_in
-from packager.detect.restricted.store import Store, sifted
+from packager.detect.restricted.store import Directory, Store, sifted
 from packager.detect.restricted.words import Array, Words, weights
 from packager.findings import Finding, finding
 from packager.formats.pieces import Cells, Kind, Text
@@ -42,7 +42,7 @@ class Identifiers:
         self.store, self._public = store, frozenset(public)
         self.entries, self.hashes = store["identifiers"], store["identifier_hashes"]
         self.forms: list[list[int]] = store.about["forms"]
-        self._columns = Columns(store)
+        self._columns, self._directory = Columns(store), Directory(self.hashes)
 
     def __bool__(self) -> bool:
         return bool(self.forms) or bool(len(self.store["digests"]))
@@ -65,7 +65,7 @@ class Identifiers:
         return weights(np.arange(256))
 
     def _look_up(self, hashes: Array) -> tuple[Array, Array]:
-        at = np.searchsorted(self.hashes, hashes)
+        at = self._directory.first_places(hashes)
         return at, self.hashes.take(at, mode="clip") == hashes
 
     def _alike(self, first: int) -> range:
@@ -85,8 +85,7 @@ class Identifiers:
         """The sorted numbers, where the run of each ends, their records, and the first signs of their ids."""
         searched = self.store["numbers"][self.store["numbers"]["is_searched"]]
         values = searched["value"].copy()
-        initials = self.store["identifier_texts"][self.entries["start"][searched["entry"]]].tobytes().lower()
-        return values, values.searchsorted(values, "right"), searched, initials
+        return values, values.searchsorted(values, "right"), searched, searched["initial"].tobytes().lower()
 
     def _by_number(self, data: bytes, kind: Kind) -> Iterator[_Sighting]:
         values, stops, searched, initials = self._searched_numbers

@@ -7,7 +7,7 @@ import numpy as np
 
 from packager.detect.restricted.alignment import INTERRUPTION, REACH
 from packager.detect.restricted.evidence import FEW_RUN, PHRASE, RARE_IN_A_RUN, Verdict, checks, phrases, windows
-from packager.detect.restricted.store import Store, first_places, sifted
+from packager.detect.restricted.store import Directory, Store, sifted
 from packager.detect.restricted.words import RUN, Array
 
 MOST_PLACES = 8
@@ -34,7 +34,7 @@ class _Table:
 
     def __init__(self, store: Store, name: str, sieve: str) -> None:
         self.store, self.entries, self._sieve_name = store, store[name], sieve
-        self.mask = np.uint64(store.about["position_mask"])
+        self.mask, self._directory = np.uint64(store.about["position_mask"]), Directory(self.entries)
 
     @cached_property
     def sieve(self) -> Array:
@@ -44,9 +44,7 @@ class _Table:
     def places(self, hashes: Array) -> tuple[Array, Array]:
         """Each withheld position that has one of the hashes, with the index of that hash."""
         keys = hashes & ~self.mask
-        which = np.argsort(keys)
-        keys = keys[which]
-        at = first_places(self.entries, keys)
+        which, at = np.arange(len(keys)), self._directory.first_places(keys)
         indexes, positions = [], []
         for _ in range(MOST_PLACES):
             found = self.entries.take(at, mode="clip") ^ keys
@@ -87,8 +85,10 @@ class Seeds:
         which, theirs = self._phrases.places(of_phrases[hits])
         if not len(which):
             return []
-        ours, theirs, texts, firsts = self._clustered(hits[which], theirs, breaks)
-        sizes, texts = np.diff(firsts, append=len(ours)), texts[firsts]
+        ours, theirs, firsts = self._clustered(hits[which], theirs, breaks)
+        if not len(firsts):
+            return []
+        sizes, texts = np.diff(firsts, append=len(ours)), self._texts_at(theirs[firsts])
         as_part, as_whole = self._bounds(hashes, ours, theirs, firsts, self.store["profiles"][texts])
         chosen = np.flatnonzero(as_part | as_whole)
         chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]
@@ -111,16 +111,23 @@ class Seeds:
         tells_whole = (profiles["telling"] >= bars) | profiles["is_filled_in"]
         return may_be_part * (1 + (telling >= bars)), may_be_whole * (1 + tells_whole)
 
-    def _clustered(self, ours: Array, theirs: Array, breaks: Array) -> tuple[Array, Array, Array, Array]:
-        """The seeds and their texts, with the start of each group that lies close together on both sides."""
-        order = np.argsort(theirs)
-        ours, theirs = ours[order], theirs[order]
-        texts = np.searchsorted(self.starts, theirs, "right") - 1
-        stretches = np.cumsum((np.diff(texts, prepend=-1) != 0) | (np.diff(theirs, prepend=0) > REACH))
+    def _clustered(self, ours: Array, theirs: Array, breaks: Array) -> tuple[Array, Array, Array]:
+        """The seeds that lie close to another on both sides, with the start of each such group."""
+        bits = int(ours.max()).bit_length()
+        pairs = np.sort(theirs << bits | ours)
+        ours, theirs = pairs & (1 << bits) - 1, pairs >> bits
+        opens = (np.diff(self._texts_at(theirs), prepend=-1) != 0) | (np.diff(theirs, prepend=0) > REACH)
+        kept = _in_company(opens)
+        ours, theirs, stretches = ours[kept], theirs[kept], np.cumsum(opens[kept])
         order = np.argsort(stretches << 32 | ours, kind="stable")
-        ours, theirs, texts = ours[order], theirs[order], texts[order]
-        apart = (np.diff(stretches, prepend=0) != 0) | (np.diff(ours, prepend=0) > 2 * INTERRUPTION)
-        return ours, theirs, texts, np.flatnonzero(apart | (np.diff(np.searchsorted(breaks, ours), prepend=0) != 0))
+        ours, theirs = ours[order], theirs[order]
+        opens = (np.diff(stretches, prepend=0) != 0) | (np.diff(ours, prepend=0) > 2 * INTERRUPTION)
+        kept = _in_company(opens)
+        ours, theirs, opens = ours[kept], theirs[kept], opens[kept]
+        return ours, theirs, np.flatnonzero(opens | (np.diff(np.searchsorted(breaks, ours), prepend=0) != 0))
+
+    def _texts_at(self, theirs: Array) -> Array:
+        return np.searchsorted(self.starts, theirs, "right") - 1
 
     def _agree(self, hashes: Array, ours: Array, theirs: Array) -> Array:
         """Whether the words at these places are equal, as far as their check bytes tell."""
@@ -162,7 +169,7 @@ class Seeds:
         owners = np.searchsorted(breaks, hits)
         hits = hits[np.arange(len(hits)) - np.searchsorted(owners, owners) < _MOST_WINDOWS]
         which, theirs = self._windows.places(of_windows[hits])
-        texts = np.searchsorted(self.starts, theirs, "right") - 1
+        texts = self._texts_at(theirs)
         profiles = self.store["profiles"][texts]
         # A text with rare phrases is found whole by those, so its windows matter only in a long run.
         needs_windows = (profiles["seeds"] < RARE_IN_A_RUN) | profiles["is_filled_in"]
@@ -179,3 +186,8 @@ def _has_neighbour(places: Array, reach: int) -> Array:
     found[1:] = near
     found[:-1] |= near
     return found
+
+
+def _in_company(opens: Array) -> Array:
+    """The indexes of the members of groups of two or more, given which ones open a group."""
+    return np.flatnonzero(~(opens & np.append(opens[1:], True)))

@@ -19,7 +19,7 @@ IDENTIFIER = np.dtype(
 )
 """The anchor is the longest word, by which candidates are found. `words` is 0 for one too plain to search for."""
 TEXT = np.dtype([("hash", "u8"), *_PLACE, ("words", "u4"), ("size", "u4"), ("original_size", "u4"), ("kind", "u1")])
-NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?"), ("is_short", "?")])
+NUMBER = np.dtype([("value", "u8"), ("entry", "u4"), ("is_searched", "?"), ("is_short", "?"), ("initial", "u1")])
 """The number in an identifier. One that is not searched for in all text is still looked for in columns."""
 KEPT_NUMBER = np.dtype([("value", "u8"), ("column", "u8"), ("is_prefixed", "?")])
 DIGEST = np.dtype([("key", "u8"), ("entry", "u4")])
@@ -46,7 +46,7 @@ TYPES: dict[str, Any] = {
 DISTINCTIVE, STOCK, STRUCTURE = 0, 1, 2
 """The mark of a withheld word. Structure is a file's keys, tags and lists of numbers, which count for nothing."""
 
-_KEYS_FOR_LOCKSTEP = 500
+_KEYS_FOR_DIRECTORY, _MOST_DIRECTORY_BITS = 500, 20
 
 
 class Column(NamedTuple):
@@ -144,13 +144,25 @@ def sifted(sieve: Array, hashes: Array) -> Array:
     return indexes
 
 
-def first_places(ordered: Array, keys: Array) -> Array:
-    """As `np.searchsorted`, but all keys take each step together, so that they wait for memory at the same time."""
-    if len(keys) < _KEYS_FOR_LOCKSTEP or not len(ordered):
-        return np.searchsorted(ordered, keys)
-    places, width = np.zeros(len(keys), np.intp), len(ordered)
-    while half := width // 2:
-        places += (ordered[half:].take(places) < keys) * half
-        width -= half
-    found: Array = places + (ordered.take(places) < keys)
-    return found
+class Directory:
+    """For sorted hashes. Their leading bits say where to look, so that a key waits for memory twice and no more."""
+
+    def __init__(self, ordered: Array) -> None:
+        self.ordered = ordered
+        self._bits = min(max(1, len(ordered).bit_length() - 2), _MOST_DIRECTORY_BITS)
+
+    @cached_property
+    def _starts(self) -> tuple[Array, int]:
+        """Of each run of equal leading bits, and the length of the longest."""
+        starts = self.ordered.searchsorted(np.arange(1 << self._bits, dtype=np.uint64) << np.uint64(64 - self._bits))
+        return starts, int(np.diff(starts, append=len(self.ordered)).max())
+
+    def first_places(self, keys: Array) -> Array:
+        """As `np.searchsorted`."""
+        if len(keys) < _KEYS_FOR_DIRECTORY or not len(self.ordered):
+            return self.ordered.searchsorted(keys)
+        starts, longest = self._starts
+        places: Array = starts.take((keys >> np.uint64(64 - self._bits)).view(np.int64))
+        for power in reversed(range(longest.bit_length())):
+            places += (self.ordered.take(places + ((1 << power) - 1), mode="clip") < keys).astype(np.intp) << power
+        return places.clip(max=len(self.ordered))
