@@ -179,7 +179,8 @@ class Passages:
         return {name: np.cumsum(self.store["texts"][size], dtype=np.int64) for name, size in sizes.items()}
 
     def _stored(self, name: str, text: int) -> bytes:
-        return self.store[name][self._ends[name][text - 1] if text else 0 : self._ends[name][text]].tobytes()
+        ends = self._ends[name]
+        return self.store.read(name, int(ends[text - 1]) if text else 0, int(ends[text]))
 
     def _read_withheld(self, text: int) -> Withheld:
         own = slice(self._seeds.starts[text], self._seeds.starts[text + 1] - 1)

@@ -39,7 +39,7 @@ class _Table:
     @cached_property
     def sieve(self) -> Array:
         """A copy, since numpy gives it large pages, and every word is a look-up at a random place."""
-        return np.array(self.store.mapped(self._sieve_name))
+        return np.fromfile(self.store.folder / self._sieve_name, np.uint8)
 
     def places(self, hashes: Array) -> tuple[Array, Array]:
         """Each withheld position that has one of the hashes, with the index of that hash."""
@@ -127,7 +127,8 @@ class Seeds:
         return ours, theirs, np.flatnonzero(opens | (np.diff(np.searchsorted(breaks, ours), prepend=0) != 0))
 
     def _texts_at(self, theirs: Array) -> Array:
-        return np.searchsorted(self.starts, theirs, "right") - 1
+        texts: Array = np.searchsorted(self.starts, theirs, "right") - 1
+        return texts
 
     def _agree(self, hashes: Array, ours: Array, theirs: Array) -> Array:
         """Whether the words at these places are equal, as far as their check bytes tell."""
@@ -142,7 +143,8 @@ class Seeds:
 
     def _in_long_run(self, hashes: Array, ours: Array, theirs: Array) -> Array:
         after = self._extent(hashes, ours, theirs, np.arange(PHRASE, RUN))
-        return PHRASE + after + self._extent(hashes, ours, theirs, -np.arange(1, RUN - PHRASE + 1)) >= RUN
+        found: Array = PHRASE + after + self._extent(hashes, ours, theirs, -np.arange(1, RUN - PHRASE + 1)) >= RUN
+        return found
 
     def _may_warn(self, hashes: Array, ours: Array, theirs: Array) -> Array:
         """Whether the run through each window is long enough, or goes on after an interruption."""

@@ -74,6 +74,12 @@ class Store:
         file = self.folder / name
         return np.memmap(file, TYPES[name], "r") if file.stat().st_size else np.zeros(0, TYPES[name])
 
+    def read(self, name: str, start: int, stop: int) -> bytes:
+        """For a few bytes here and there. A mapping would bring their neighbours into the process's memory."""
+        with (self.folder / name).open("rb") as stream:
+            stream.seek(start)
+            return stream.read(stop - start)
+
     def __getitem__(self, name: str) -> Array:
         if name not in self._arrays:
             self._arrays[name] = np.asarray(self.mapped(name))
