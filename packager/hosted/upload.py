@@ -115,6 +115,10 @@ class _Transfer:
         hosted = retried(client, partial(client.files, record)) if record else []
         receipt = receipt if receipt.record == record else Receipt()
         send, drop, lost = self._compared(record, hosted, is_unfinished=receipt.sending)
+        is_first = record and all(file.path == layout.GIT_ATTRIBUTES for file in hosted)
+        if is_first and retried(client, partial(client.is_public, record)):
+            message = "It is public, so a first upload would publish the bundle. It was left untouched."
+            raise usage_error("host.occupied", record, message, remedy="Make it private, or delete it.")
         is_named = self.job.gate.options.camera_ready
         if is_named and not receipt.camera_ready and any(file.path != layout.GIT_ATTRIBUTES for file in drop):
             lost.append(_ANONYMOUS)

@@ -5,6 +5,7 @@ import datetime
 import decimal
 import io
 import json
+import locale
 import math
 import os
 import random
@@ -166,6 +167,8 @@ def test_every_record_set_loads_and_no_change_goes_unsaid(workspace, ending, see
     rng = random.Random(f"{ending}{seed}")
     tables = {f"t{number}": random_table(rng, ending) for number in range(8)}
     squeezed = ending != "parquet" and seed % 3 == 2
+    if squeezed and ending in ("csv", "tsv") and locale.getpreferredencoding().lower() != "utf-8":
+        pytest.skip("mlcroissant reads a gzipped table in the system's code page")
     files = {
         f"{name}.{ending}" + ".gz" * squeezed: zipped(data) if squeezed else data for name, (data, _) in tables.items()
     }

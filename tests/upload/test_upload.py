@@ -88,6 +88,16 @@ def test_a_camera_ready_release_may_go_to_the_authors_account(workspace, host, m
     assert (host.name, host.private) == (f"{USERNAME}/pebble-count", True)
 
 
+@on("huggingface")
+def test_an_empty_repository_takes_a_first_upload_only_while_it_is_private(workspace, host):
+    uploaded(workspace, host)
+    del host.commits[1:]
+    host.open()
+    assert rules(upload(workspace, host).errors) == ["host.occupied"] and list(host.held()) == [".gitattributes"]
+    host.private = True
+    uploaded(workspace, host)
+
+
 @on("zenodo")
 def test_a_camera_ready_bundle_takes_the_anonymous_ones_place_only_when_confirmed(workspace, host):
     uploaded(workspace, host)

@@ -45,6 +45,16 @@ def test_a_native_fault_costs_only_its_own_item(fault, seconds, cause):
     assert cause in results[1][1]
 
 
+def crash_at(item):
+    return faulthandler._sigsegv() if item == 77 else item
+
+
+def test_a_fault_among_small_items_that_travel_together_costs_only_its_own():
+    with ProcessWorkers(2, 60) as workers:
+        results = list(workers.map(crash_at, range(500), label="", size=lambda _: 10, lost=lambda item, why: "lost"))
+        assert (results, workers.losses) == ([*range(77), "lost", *range(78, 500)], 1)
+
+
 def test_a_lost_worker_without_a_stand_in_ends_the_run():
     with ProcessWorkers(1, 60) as workers, pytest.raises(WorkerLost):
         run(workers, ["crash"])

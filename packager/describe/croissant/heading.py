@@ -35,7 +35,7 @@ def heading(project: Project, *, signed: bool) -> Node:
         "alternateName": release.title,
         "description": release.description.strip(),
         "url": release.url,
-        "license": release.terms.url or release.terms.name,
+        "license": project.credentialed.license if project.credentialed else release.terms.url or release.terms.name,
         "conditionsOfAccess": _conditions(project),
         "creator": people or {"@type": "sc:Organization", "name": ANONYMOUS},
         "datePublished": release.date.isoformat(),

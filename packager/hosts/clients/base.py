@@ -108,6 +108,10 @@ class Client(ABC):
     @abstractmethod
     def files(self, record: str) -> list[HostedFile]: ...
 
+    def is_public(self, record: str) -> bool:
+        """Whether anyone would see a file as soon as it is sent, as nobody does a draft's."""
+        return False
+
     def prepare(self, record: str, upload: Upload) -> str:
         """Brings the metadata up to date, and gives the record that takes the files."""
         return record

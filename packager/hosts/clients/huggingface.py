@@ -49,6 +49,9 @@ class HuggingFace(Client):
         self._api.create_repo(record, private=True, exist_ok=True, **_DATASET)
         return record
 
+    def is_public(self, record: str) -> bool:
+        return not self.web.call("GET", f"/api/datasets/{record}")["private"]
+
     def files(self, record: str, revision: str = "main") -> list[HostedFile]:
         tree = self._api.list_repo_tree(record, recursive=True, revision=revision, **_DATASET)
         return [
