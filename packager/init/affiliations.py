@@ -17,6 +17,12 @@ _SPEAKS_FOR_ITSELF = re.compile(
     r"|review board|(?:study|research|work|survey) (?:is|was) (?:being )?(?:conducted|done|carried out|approved))"
     r"\b[^.]{0,120}\Z"
 )
+_LAB_AT = re.compile(
+    rf"\b(?:[Tt]he|[Oo]ur) (?P<lab>(?P<name>{_WORD}(?: {_WORD}){{0,3}}) (?i:group|lab|laboratory)) "
+    r"(?:at|of|in) (?:the )?\Z"
+)
+_ACRONYM = re.compile(r"[A-Z]{4,}|[A-Z]{2,}[0-9]")
+"""Shorter ones, such as `NLP`, name a field."""
 _CAMPUS = re.compile(r"\b([a-z][a-z-]+)\.(?:edu|(?:edu|ac)\.[a-z]{2})\b(?!\.)")
 
 
@@ -35,6 +41,9 @@ def affiliation_clues(text: str, source: str, handles: Collection[str]) -> Itera
         ):
             yield Clue(source, organization=name)
             yield from [Clue(source, organization=initials.upper())] if initials in handles else []
+            if lab := _LAB_AT.search(text, max(0, found.start() - 200), found.start()):
+                yield Clue(source, organization=lab["lab"])
+                yield from [Clue(source, term=lab["name"])] if _ACRONYM.fullmatch(lab["name"]) else []
     for campus in _CAMPUS.finditer(text):
         if campus[1] in handles:
             yield Clue(f"{source}, a link that matches an account", term=campus[0])

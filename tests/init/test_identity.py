@@ -102,6 +102,13 @@ def test_an_institution_is_read_from_what_the_annotators_were_told(drafted):
     assert identity.terms == ("nqu.edu",)
 
 
+def test_the_lab_at_the_authors_institution_is_theirs_and_a_strangers_is_not(drafted):
+    text = "We are part of the QV2 group at Tindal Polytechnic. Data is from the Shore Lab at Sandholm University.\n"
+    identity = drafted({"tasks/faq.md": text}, "https://github.com/nqu-vision/set")[0].identity
+    assert set(identity.organizations) == {"Tindal Polytechnic", "QV2 group"}
+    assert identity.terms == ("QV2",)
+
+
 def test_a_citation_in_plain_text_a_logo_and_a_committer_without_a_name(drafted):
     readme = (
         "Stones\n======\n\nIf you use it, please cite the following paper:\n\nIlse Wendrow and Teodor Vasquell, "
