@@ -18,6 +18,7 @@ from packager.findings import Finding, finding
 from packager.gate.credentialed import notice_findings, without_own
 from packager.gate.detectors import detectors_for
 from packager.gate.listed_names import name_findings
+from packager.gate.own_scripts import without_own_scripts
 from packager.gate.placeholders import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
@@ -90,7 +91,7 @@ class Gate:
                 ),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
-            found = searched()
+            found = without_own_scripts(searched(), digests)
         findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
         return own_report + with_source_lines(found, project, root) + validated

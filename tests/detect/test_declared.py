@@ -275,3 +275,8 @@ def test_masked_blanks_declared_and_generic_hits():
 
 def test_a_mailbox_name_in_a_path_is_called_a_username():
     assert errors("out/runs_tesq.mail/a.txt", generic=False) == [("identity.username", "tesq.mail")]
+
+
+def test_a_short_handle_counts_as_the_owner_of_a_task():
+    assert errors("# TODO(wma): shuffle") == [("identity.name", "Will Ma")]
+    assert errors("decode(wma)") == []

@@ -205,6 +205,14 @@ def test_check_without_the_data_is_an_error_unless_asked_for(copy):
     assert {item.rule.partition(".")[0] for item in report.warnings} == {"coverage"}
 
 
+def test_a_name_among_the_words_of_our_own_script_counts_only_once_the_script_is_changed(copy):
+    copy.edit("identity", terms=["studiolabuser"])
+    assert packager.build(copy.root).errors == ()
+    with (copy.bundle / layout.IDENTITY_SCRIPT).open("a") as script:
+        script.write("# Edited.\n")
+    assert "identity.term" in rules(packager.check(copy.bundle, project=copy.root).errors)
+
+
 def test_a_ruled_table_need_not_have_every_identifier_and_text_column(copy):
     copy.write("data/test.csv", "origin,score\nsurvey,1\nopen,0\n")
     copy.write("data/a.csv", "origin,id\nsurvey,SV9900112\nopen,OP9900113\n")

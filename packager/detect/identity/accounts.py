@@ -18,16 +18,18 @@ _HOMES = (
     rb"(?:homes?|users|scratch|github\.com|gitlab\.com|huggingface\.co(?:/datasets|/spaces)?|wandb\.ai|kaggle\.com)"
 )
 _KEYS = rb"(?:user|username|user_name|owner|entity|login|logname|authors?|author__|creator|maintainer)"
-_BEFORE_ACCOUNT = re.compile(rb"""(?i)(?:%s[/\\:]+|%s["']?[ \t]*[:=][ \t]*["'\[{]*|pytest-of-)\Z""" % (_HOMES, _KEYS))
+_BEFORE_ACCOUNT = re.compile(
+    rb"""(?i)(?:%s[/\\:]+|%s["']?[ \t]*[:=][ \t]*["'\[{]*|pytest-of-|(?:TODO|FIXME)\(@?)\Z""" % (_HOMES, _KEYS)
+)
 _SECOND_LEVELS = (b"ac", b"co", b"com", b"edu", b"gov", b"net", b"org", b"or", b"go", b"nhs", b"res")
 
 
 def as_account(rule: str, term: str, pattern: bytes, *, refuse_words: bool = False) -> Iterator[Spelling]:
-    """A word too ordinary to count alone counts in a home path, an address or an author field."""
+    """A word too ordinary to count alone counts in a home path, an address, an author field or a task's owner."""
     in_rows = rule != "identity.name"
     accept = partial(_is_account, refuse_words, in_rows)
     # With the keys in its pattern, a list of sixty authors would take hyperscan a minute to compile.
-    set_apart = rb"""(?:[/\\:="'\[{][ \t]*|of-)(%s)(?-i:[^a-z]|$)""" % pattern
+    set_apart = rb"""(?:[/\\:="'\[{][ \t]*|of-|[oe]\(@?)(%s)(?-i:[^a-z]|$)""" % pattern
     yield Spelling(rule, term, set_apart, lambda seen: bool(_BEFORE_ACCOUNT.search(seen.before(64))) and accept(seen))
     yield Spelling(rule, term, rb"(%s)[0-9]*@[a-z][a-z0-9.-]*(?:\.[a-z]{2}|:[~/])" % pattern, accept)
     yield Spelling(rule, term, rb"(?:^|\x1e\n)(%s)(?:\n\x1e|$)" % pattern, lambda seen: seen.text.role is Role.AUTHOR)
