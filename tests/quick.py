@@ -2,15 +2,19 @@
 
 import subprocess
 import sys
+import time
 from collections import defaultdict
 
 import pytest
 
-BUDGET_SECONDS = 70
+BUDGET_SECONDS = 55
 """For all processes together. Two cores then need under a minute, with their imports."""
+LAST_START_SECONDS = 45
+"""Holds the run under a minute while some times are not known."""
 
 _KEY = "quick/seconds"
 _measured = defaultdict(float)
+_started = time.monotonic()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -24,10 +28,20 @@ def pytest_collection_modifyitems(config, items):
         if (spent := spent + seconds.get(item.nodeid, 0)) <= BUDGET_SECONDS:
             kept.add(item)
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
-    items[:] = [item for item in items if item in kept]
+    # Those that failed or have not run yet come first.
+    items[:] = sorted((item for item in items if item in kept), key=lambda item: bool(seconds.get(item.nodeid)))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if time.monotonic() - _started > LAST_START_SECONDS:
+        item.user_properties.append(("late", True))
+        pytest.skip("the minute is up")
 
 
 def pytest_runtest_logreport(report):
+    if ("late", True) in map(tuple, report.user_properties):
+        return
     # A test that failed must run next time, however slow it is.
     _measured[report.nodeid] = 0 if report.failed else _measured[report.nodeid] + report.duration
 
