@@ -11,6 +11,7 @@ from typing import Any
 from packager.core import layout
 from packager.core.listing import listing
 from packager.core.wording import counted, listed, sized
+from packager.describe.croissant.heading import license_of
 from packager.export import physionet
 from packager.export.destination import Destination, zip_folder
 from packager.export.for_host import write_for_host
@@ -105,7 +106,7 @@ def _stale(job: Job) -> Iterator[Finding]:
     release, document = job.project.release, _built_document(job)
     for key, built, now in (
         ("version", job.manifest.version, release.version),
-        ("license", document.get("license"), release.terms.url or release.terms.name),
+        ("license", document.get("license"), license_of(job.project)),
     ):
         if built != now:
             message = f"The bundle was built with the {key} `{built}`, and release.yaml now gives `{now}`."

@@ -35,7 +35,7 @@ def heading(project: Project, *, signed: bool) -> Node:
         "alternateName": release.title,
         "description": release.description.strip(),
         "url": release.url,
-        "license": project.credentialed.license if project.credentialed else release.terms.url or release.terms.name,
+        "license": license_of(project),
         "conditionsOfAccess": _conditions(project),
         "creator": people or {"@type": "sc:Organization", "name": ANONYMOUS},
         "datePublished": release.date.isoformat(),
@@ -44,6 +44,11 @@ def heading(project: Project, *, signed: bool) -> Node:
         "keywords": list(release.keywords),
         "inLanguage": list(release.language),
     })  # fmt: skip
+
+
+def license_of(project: Project) -> str:
+    terms = project.release.terms
+    return project.credentialed.license if project.credentialed else terms.url or terms.name
 
 
 def _conditions(project: Project) -> str:
