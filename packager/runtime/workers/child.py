@@ -1,10 +1,12 @@
 """A worker process: pickled orders on standard input, pickled answers on standard output."""
 
+import ctypes
 import gc
 import os
 import pickle
 import pkgutil
 import queue
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable
@@ -39,7 +41,7 @@ def serve(warm_up: str) -> None:
         with suppress(Exception):  # a real task will meet the same fault, and report it
             pkgutil.resolve_name(warm_up)(None)
     # Steps that run side by side take turns here, and each keeps what it has compiled.
-    loaded = lru_cache(maxsize=4)(pickle.loads)
+    loaded = lru_cache(maxsize=4)(_new_task)
     while True:
         try:
             task, item = pickle.loads(orders.get())
@@ -48,6 +50,15 @@ def serve(warm_up: str) -> None:
             loaded.cache_clear()
             answer = _failure(error)
         send(answers, answer)
+
+
+def _new_task(pickled: bytes) -> Any:
+    """The allocators keep what earlier steps freed, and a step that works in other sizes would come on top of that."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+    return pickle.loads(pickled)
 
 
 def _listen(inbox: IO[bytes], orders: "queue.SimpleQueue[bytes]") -> None:
