@@ -173,8 +173,16 @@ def files(root: Path, draw: Draw, size: float) -> None:
     _small_files(root, draw, int(100_000 * size))
 
 
+def tables(root: Path, draw: Draw, size: float) -> None:
+    """800 small tables, each with columns of its own."""
+    registries(root, draw)
+    for number in range(int(800 * size)):
+        rows = "".join(f"{row},{row * number % 97}\n" for row in range(20))
+        _file(root, f"data/tables/{number}.csv").write_text(f"item{number},score{number}\n{rows}", "utf-8")
+
+
 CASES: dict[str, Callable[[Path, Draw, float], None]] = {
-    case.__name__: case for case in (mixed, files, binary, table, images)
+    case.__name__: case for case in (mixed, files, binary, table, tables, images)
 }
 
 if __name__ == "__main__":

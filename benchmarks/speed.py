@@ -18,6 +18,7 @@ from typing import NamedTuple
 import yaml
 
 _TOOLS = Path(sys.executable).parent
+_TUTORIAL = Path(__file__).parents[1] / "examples/tutorial"
 _SCALE_CASES = ("files", "binary", "table", "images")
 _HASH_ALL = """import hashlib, os, sys
 for folder, _, names in os.walk(sys.argv[1]):
@@ -32,6 +33,7 @@ _RATIOS = (
     ("rebuild after an edit", "cold build"),
     ("verify", "SHA-256 of the bundle"),
     ("cold build", "cold build of a tenth"),
+    ("800 tables", "200 tables"),
 )
 
 
@@ -107,6 +109,18 @@ def builds(project: Path) -> dict[str, Cost]:
     return costs
 
 
+def small_jobs(folder: Path, size: float) -> dict[str, Cost]:
+    """Where fixed costs, and those of each table, outweigh the bytes."""
+    costs = {}
+    for count in (200, 800):
+        forget(project := generated("tables", folder / f"tables-{count}-{size}", size * count / 800))
+        costs[f"{count} tables"] = build(project)
+    small = builds(generated("mixed", folder / "mixed-small", 0.001))
+    costs |= {f"small project, {name}": cost for name, cost in small.items() if "build" in name}
+    archive = shutil.make_archive(str(folder / "small"), "zip", _TUTORIAL)
+    return costs | {"scan of a small zip": run(_TOOLS / "packager", "scan", archive, "--term", "Nobody", codes=(0, 1))}
+
+
 def one_round(project: Path, tenth: Path) -> dict[str, Cost]:
     forget(tenth)
     costs = peers(project) | {"cold build of a tenth": build(tenth)} | builds(project)
@@ -139,7 +153,7 @@ def main() -> None:
         if call.scale is None:
             project = generated("mixed", folder / f"mixed-{call.size}", call.size)
             tenth = generated("mixed", folder / f"mixed-{call.size / 10}", call.size / 10)
-            show([one_round(project, tenth) for _ in range(call.rounds)])
+            show([one_round(project, tenth) | small_jobs(folder, call.size) for _ in range(call.rounds)])
             return
         for case in call.scale or _SCALE_CASES:
             project = generated(case, folder / f"{case}-{call.size}", call.size)
