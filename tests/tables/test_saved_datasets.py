@@ -42,7 +42,7 @@ def test_a_filtered_folder_loads_and_its_notes_are_true(workspace, saved):
     files = {"files": ["data/saved/"]}
     workspace.restrict(rows=[files | {"where": SURVEY}], columns=[files | {"names": ["finder"]}])
     assert not api.build(workspace.root).errors
-    loaded = datasets.load_from_disk(saved)
+    loaded = datasets.load_from_disk(saved, keep_in_memory=True)  # Windows cannot replace a file that is mapped
     assert {name: own.to_dict() for name, own in loaded.items()} == {
         "train": {"kind": [0, 2], "origin": ["open", "open"]},
         "test": {"kind": [2], "origin": ["open"]},
