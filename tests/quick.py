@@ -10,7 +10,7 @@ import pytest
 BUDGET_SECONDS = 55
 """For all processes together. Two cores then need under a minute, with their imports."""
 LAST_START_SECONDS = 45
-"""Holds the run under a minute while some times are not known."""
+"""Holds the run near a minute while some times are not known."""
 
 _KEY = "quick/seconds"
 _measured = defaultdict(float)
