@@ -28,10 +28,8 @@ def templates(texts: Array, links: tuple[Array, Array]) -> Array:
     cells = np.flatnonzero(texts["kind"] == TextKind.CELL)
     found = np.zeros(len(texts), bool)
     if len(cells):
-        which = np.unique((texts["hash"] + texts["source"])[cells], return_inverse=True)[1]
-        cases = cases_of(texts, np.zeros(len(texts), bool), links)[cells]
-        rows = np.bincount(np.unique(which << 32 | cases) >> 32)
-        found[cells] = rows[which] >= np.where(_has_declared_text(texts)[cells], STOCK_CASES, TEMPLATE_ROWS)
+        rows = _cases_with((texts["hash"] + texts["source"])[cells], _by_identifiers(texts, links)[cells])
+        found[cells] = rows >= np.where(_has_declared_text(texts)[cells], STOCK_CASES, TEMPLATE_ROWS)
     parts = np.flatnonzero(texts["kind"] == TextKind.PART)
     _, which, times = np.unique((texts["hash"] + texts["source"])[parts], return_inverse=True, return_counts=True)
     found[parts] = times[which] >= template_repeats(links)
@@ -41,10 +39,20 @@ def templates(texts: Array, links: tuple[Array, Array]) -> Array:
 def unrepeated(texts: Array, links: tuple[Array, Array]) -> Array:
     """The texts that no other case has in the same table, or among the documents. Two tables may hold one case."""
     places = texts["source"] * (texts["kind"] != TextKind.DOCUMENT)
-    which = np.unique(texts["hash"] + places, return_inverse=True)[1]
-    cases = cases_of(texts, np.zeros(len(texts), bool), links)
-    found: Array = np.bincount(np.unique(which << 32 | cases) >> 32)[which] == 1
+    found: Array = _cases_with(texts["hash"] + places, _by_identifiers(texts, links)) == 1
     return found
+
+
+def _by_identifiers(texts: Array, links: tuple[Array, Array]) -> Array:
+    """Each text's case, where an equal text joins none."""
+    return cases_of(texts, np.zeros(len(texts), bool), links)
+
+
+def _cases_with(keys: Array, cases: Array) -> Array:
+    """For each key, how many cases have it."""
+    which = np.unique(keys, return_inverse=True)[1]
+    counts: Array = np.bincount(np.unique(which << 32 | cases) >> 32)[which]
+    return counts
 
 
 def families_of(texts: Array) -> Array:

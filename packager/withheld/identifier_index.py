@@ -64,9 +64,10 @@ def index_identifiers(project: Project, store: Store, entries: Array) -> tuple[d
             parts[-1]["hash"] = in_column(parts[-1]["hash"], name)
     entries = _distinct(np.concatenate(parts))
     entries = entries.take(np.argsort(entries["hash"], kind="stable"))
-    numbers = _numbers(entries, _values(entries, texts), names, store.mapped("kept_numbers"))
+    values = _values(entries, texts)
+    numbers = _numbers(entries, values, names, store.mapped("kept_numbers"))
     hashed = np.flatnonzero(np.isin(entries["column"], declared) & (entries["size"] >= _SHORTEST_HASHED))
-    digests = digests_of(_values(entries[hashed], texts), hashed)
+    digests = digests_of([values[index] for index in hashed.tolist()], hashed)
     in_cells = np.union1d(plain["column"], _with_short_numbers(entries, numbers)).tolist()
     arrays = {
         "sorted_identifiers": entries, "identifier_hashes": entries["hash"], "anchor_sieve": _sieve(searched["anchor"]),

@@ -113,5 +113,4 @@ def test_the_installed_command_exports_with_real_workers(builds, tmp_path):
     ]
     command = [sys.executable, "-m", "packager", *arguments, "--rows", "2", "--format", "json", "-j1"]
     answer = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    kept = sorted(table["rows_kept"] for table in answer["sample"]["tables"])
-    assert (answer["target"], kept) == ("sample", [1, 2])
+    assert (answer["target"], [table["rows_kept"] for table in answer["sample"]["tables"]]) == ("sample", [1, 2])
