@@ -12,6 +12,7 @@ from packager.runtime.matcher import Hits, Matcher
 class Group(Enum):
     """Each value names the function that gives the patterns. Their modules use views, which use this one."""
 
+    CREDENTIALED = "packager.detect.credentialed:anchors"
     ESCAPES = "packager.detect.escapes:signs"
     GENERIC = "packager.detect.identity.generic:anchors"
     LINKS = "packager.detect.links:anchors"

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from packager.core.marks import marked_encoding
@@ -12,6 +13,7 @@ from packager.formats.bytes_literals import literal_files
 from packager.formats.encoded import SHORTEST_RUN, EncodedRuns
 from packager.formats.pieces import BLOCK_BYTES, Kind, ReadOptions, Role, Text
 from packager.formats.source import Nested, Output, Source, open_source
+from packager.runtime.matcher import Matcher
 
 LINES = Lines()
 NUMERAL_GAPS = b' \t\r\n,;[]"'
@@ -49,6 +51,16 @@ def _may_hold_arrays(data: bytes) -> bool:
     return len(data) >= SHORTEST_NUMERALS and b"\1" * (SHORTEST_NUMERALS // 13) in data[::13].translate(NUMERAL_MASK)
 
 
+def _may_hold_typed_arrays(data: bytes) -> bool:
+    """Python's own search takes three passes, each ten times as long as the matcher's one."""
+    return bool(_typed_array_signs().hits(data))
+
+
+@cache
+def _typed_array_signs() -> Matcher:
+    return Matcher([b"(?-i)bdata", b"(?-i)ndarray", b"(?-i)__numpy__"], built_in=True)
+
+
 def whole_text(source: Source, kind: Kind, ruler: Ruler[Any], key: str = "", role: Role = Role.NONE) -> Output:
     """The source as it is stored, and the files that are encoded in it."""
     runs, arrays = EncodedRuns(source), None
@@ -59,7 +71,7 @@ def whole_text(source: Source, kind: Kind, ruler: Ruler[Any], key: str = "", rol
             from packager.formats.numerals import WrittenArrays
 
             yield from (arrays := arrays or WrittenArrays(source)).pieces(block, locate)
-        if b"bdata" in block.data or b"ndarray" in block.data or b"__numpy__" in block.data:
+        if _may_hold_typed_arrays(block.data):
             from packager.formats.typed_arrays import typed_arrays
 
             yield from typed_arrays(source, block, locate)

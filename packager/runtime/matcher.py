@@ -1,5 +1,6 @@
 """Many patterns in one pass: hyperscan, or RE2 where hyperscan has no wheel."""
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -16,7 +17,7 @@ _SPARE_BYTES = 8 * 10**6
 class Matcher:
     """Patterns are over bytes, in the syntax that both engines share: no look-around and no back-references.
 
-    ASCII case is ignored, unless a pattern starts with `(?-i)`, and `.` matches any byte. One thread at a time.
+    ASCII case is ignored, unless a pattern starts with `(?-i)`, and `.` matches any byte.
     """
 
     def __init__(self, patterns: Sequence[bytes], *, engine: str = "", built_in: bool = False) -> None:
@@ -24,13 +25,15 @@ class Matcher:
         engine = engine or default_engine()
         compiled = partial(_hyperscan, lasting=True) if built_in and engine == "hyperscan" else ENGINES[engine]
         self._search = compiled(patterns) if patterns else None
+        self._turn = threading.Lock()  # hyperscan's working space serves one search at a time
 
     def hits(self, data: bytes) -> Hits:
         """The pattern's index and the end offset of every occurrence, overlapping ones included, in no fixed order.
 
         Where one start has several ends, as with `a+`, the last is always given, and the others may be.
         """
-        return self._search(data) if self._search and data else []
+        with self._turn:
+            return self._search(data) if self._search and data else []
 
     def hits_within(self, data: bytes, ranges: Iterable[tuple[int, int]]) -> Hits:
         return [(index, start + end) for start, stop in ranges for index, end in self.hits(data[start:stop])]
