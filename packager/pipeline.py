@@ -1,6 +1,6 @@
 """The one module that knows the order: load, plan, stage, describe, seal, gate, publish."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -42,7 +42,7 @@ from packager.runtime.workers import Workers
 from packager.sanitize import Repair
 from packager.stage import Staged, stage_payload
 from packager.stage.damage import damage_findings
-from packager.stage.earlier import Earlier, earlier_files
+from packager.stage.earlier import EarlierBundle
 from packager.stage.following import followed_plan
 from packager.stage.summary import plan_details
 from packager.withheld import Traces, shared_scan, trace, tracer
@@ -89,13 +89,14 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         options.workers(project.policy.limits) as workers,
     ):
         workers.warm_up(load_built_in_rules)
-        previous = require_replaceable(out, options.cores)
+        previous = require_replaceable(out, options.cores, cache.recent)
         project, plan = _planned(project, options, workers, cache, out)
         last = LastBuild(cache, project, plan, out, options)
         if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
             return unchanged[0] + _decisions(plan, unchanged[1])
-        earlier = earlier_files(plan, out, previous, staging) if options.cache else {}
-        report, built = assemble(project, plan, staging, options, workers, cache, earlier)
+        earlier = EarlierBundle(plan, out, previous, staging, cache.recent)
+        cache.take_over = earlier.take_over
+        report, built = assemble(project, plan, staging, options, workers, cache, earlier if options.cache else None)
         if built is None:
             return with_remedies(apply_waivers(report, project, options, whole=False), project, plan)
         report += Report(tuple(built.traces.copy_findings(_source_digests(built.staged))))
@@ -108,8 +109,7 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         report += Report(notes=tuple(_account(built, out)), details={"bundle": str(out)})
         if not workers.losses:
             last.keep(report, built.staged, built.traces, staging)
-        previous = [entry._replace(stamp=built.staged.linked.get(entry.path, entry.stamp)) for entry in previous]
-        publish(staging, out, options.cores, previous)
+        publish(staging, out, options.cores, earlier.listing())
     return report + _decisions(plan, built.staged)
 
 
@@ -120,7 +120,7 @@ def assemble(
     options: Options,
     workers: Workers,
     cache: Cache,
-    earlier: Mapping[str, Earlier] | None = None,
+    earlier: EarlierBundle | None = None,
 ) -> tuple[Report, StagedBundle | None]:
     """Stages, traces, describes and seals. It goes on past any fault that leaves the later steps meaningful."""
     with shared_scan(project) as shared, ExitStack() as stack:

@@ -14,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from packager.core import layout
+from packager.core.hashing import Recent
 from packager.core.listing import Listed, Node, listing
 from packager.findings import UsageError, usage_error
 from packager.manifest.checksums import GENERATOR, InvalidManifest, read_manifest
@@ -76,7 +77,7 @@ def require_not_public(out: Path, project: Project) -> None:
             raise usage_error("usage.out", str(folder), "This is the public bundle's folder.", remedy=remedy)
 
 
-def require_replaceable(out: Path, jobs: int) -> list[Listed]:
+def require_replaceable(out: Path, jobs: int, recent: Recent | None = None) -> list[Listed]:
     """Raises `UsageError` unless `out` is absent, empty, or an untouched bundle of ours. Gives what it held."""
     _recover(out)
     if not out.exists():
@@ -97,7 +98,7 @@ def require_replaceable(out: Path, jobs: int) -> list[Listed]:
     if not ours:
         raise _not_ours(out, "It is not empty, and it is no bundle that packager wrote")
     held = listing(out)
-    if changes := verify_download(out, jobs, held)[0]:
+    if changes := verify_download(out, jobs, held, recent)[0]:
         raise _not_ours(out, f"It was changed after it was built ({changes[0].path}: {changes[0].message[:-1]})")
     return held
 

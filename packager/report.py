@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from packager.core.records import QuicklyPickled
 from packager.findings import Finding, Severity, has_errors
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class Coverage(QuicklyPickled):
     """How one file, or one member of a container, was read."""
 
     path: str

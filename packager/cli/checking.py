@@ -27,6 +27,8 @@ def check(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Run the whole gate on a folder or zip."""
+    flags.start_a_worker(scheduler)
+
     from packager.cli.delivery import Delivery
     from packager.pipeline import check_bundle
     from packager.runtime.options import Options
@@ -61,10 +63,7 @@ def scan(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Search any path for names, secrets and restricted ids."""
-    from packager.runtime.workers.pool import head_start
-
-    if not scheduler:
-        head_start("packager.gate.detectors:load_built_in_rules")
+    flags.start_a_worker(scheduler)
 
     from packager.cli.delivery import Delivery
     from packager.runtime.options import Options

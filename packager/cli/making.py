@@ -71,6 +71,8 @@ def build(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Build the bundle, and publish it if the gate passes."""
+    flags.start_a_worker(scheduler)
+
     from packager.cli.delivery import Delivery
     from packager.pipeline import build_bundle
     from packager.runtime.options import Options

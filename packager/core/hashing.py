@@ -13,14 +13,16 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from packager.core.listing import Listed, Node
+from packager.core.listing import Listed, Node, stamp_of
+from packager.core.records import QuicklyPickled
 
 _BLOCK = 1 << 20
 _CLOCK_TICK_NS = 20 * 10**6
+_UNKNOWN = (0, 0), ""
 
 
 @dataclass(frozen=True, slots=True)
-class FileEntry:
+class FileEntry(QuicklyPickled):
     path: str
     size: int
     sha256: str
@@ -49,7 +51,10 @@ def digests(blocks: Iterable[bytes], algorithms: Iterable[str]) -> dict[str, str
 
 
 def digest(blocks: Iterable[bytes]) -> str:
-    return digests(blocks, ["sha256"])["sha256"]
+    running = hashlib.sha256()
+    for block in blocks:
+        running.update(block)
+    return running.hexdigest()
 
 
 def file_digest(file: Path | str) -> str:
@@ -68,21 +73,34 @@ def entry_of(path: str, data: bytes) -> FileEntry:
 
 
 class Recent:
-    """The digests of one run. Each holds until its file is written to, which changes the ctime."""
+    """The digests of one run. Each holds until its file is written to, which changes the ctime.
+
+    An entry that has a stamp is taken to be as its listing saw it. Any other is looked at again.
+    """
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[tuple[int, ...], str]] = {}
+        self._known: dict[str, tuple[tuple[int, int], str]] = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def digest(self, entry: Listed) -> FileEntry | OSError:
+        if sha256 := self.as_listed(entry):
+            return FileEntry(entry.path, entry.size, sha256)
         if entry.size <= _BLOCK:
             return self._recalled(entry)
         with self._locks.setdefault(entry.file, threading.Lock()):
             return self._recalled(entry)
 
-    def stamp(self, file: str) -> tuple[int, ...]:
+    def as_listed(self, entry: Listed) -> str:
+        """Empty unless the digest is known."""
+        was, sha256 = self._known.get(entry.file, _UNKNOWN)
+        return sha256 if entry.stamp and was == (entry.size, entry.stamp) else ""
+
+    def note(self, file: str, size: int, stamp: int, sha256: str) -> None:
+        self._known[file] = (size, stamp), sha256
+
+    def stamp(self, file: str) -> tuple[int, int]:
         """As the file was when its digest was last asked for."""
-        return self._known.get(file, ((), ""))[0]
+        return self._known.get(file, _UNKNOWN)[0]
 
     def _recalled(self, entry: Listed) -> FileEntry | OSError:
         try:
@@ -92,15 +110,15 @@ class Recent:
         # A listed link is not followed, and reading a pipe or a device might never end.
         if entry.node is not Node.FILE or not stat.S_ISREG(status.st_mode):
             return OSError(errno.EINVAL, "it is no regular file")
-        stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-        was, sha256 = self._known.get(entry.file, ((), ""))
-        if was == stamp and sha256:
+        state = status.st_size, stamp_of(status)
+        was, sha256 = self._known.get(entry.file, _UNKNOWN)
+        if was == state and sha256:
             return FileEntry(entry.path, status.st_size, sha256)
         # A small file can be written twice in one tick of the file system's clock.
         age = time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)
         is_telling = entry.size > _BLOCK or age > _CLOCK_TICK_NS
         result = _digest(entry)
-        self._known[entry.file] = stamp, result.sha256 if isinstance(result, FileEntry) and is_telling else ""
+        self.note(entry.file, *state, result.sha256 if isinstance(result, FileEntry) and is_telling else "")
         return result
 
 

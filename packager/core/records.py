@@ -1,6 +1,6 @@
-"""The types of fields that the registries and the catalogue share."""
+"""The bases of records, and the types of fields that the registries and the catalogue share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -27,3 +27,12 @@ def about(description: str) -> Meta:
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
+
+
+class QuicklyPickled:
+    """For a frozen dataclass with slots that exists for every file. Its own way to a worker takes thrice as long."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), tuple([getattr(self, name) for name in self.__slots__])

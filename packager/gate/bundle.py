@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from packager.benchmark import check_benchmark, reserved_paths
 from packager.core import layout
-from packager.core.hashing import digest_files
+from packager.core.hashing import FileEntry, digest_files
 from packager.core.listing import Listed, Node, listing
 from packager.detect.identity.project_names import ProjectNames
 from packager.detect.secrets import mask
@@ -34,13 +35,15 @@ from packager.manifest.verify import compare
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.report import Report
-from packager.runtime.cache import Cache, is_settled, memoize
+from packager.runtime.cache import Cache, Output, is_settled, memoize
 from packager.runtime.options import Options
 from packager.runtime.workers import Workers
 from packager.validation import validate_file
 from packager.waivers import waived
 from packager.withheld import Traces
 from packager.withheld.emptied import lost_assets
+
+Digests = dict[str, FileEntry | OSError]
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Gate:
         entries = listing(root)
         files = [entry for entry in entries if entry.node is Node.FILE]
         paths = [entry.path for entry in files]
-        digests = dict(zip(paths, digest_files(files, self.options.cores, self.cache.recent), strict=True))
+        digests = self._digests(files)
         reserved = reserved_paths(project)
         views = set(filter(layout.source_of_view, paths))
         generated = generated_paths(project) | views
@@ -70,7 +73,7 @@ class Gate:
         sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
         search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, self.cache)
         with self.workers.in_background(search) as searched:
-            validated = self._validate_if_changed(root, entries)
+            validated = self._validate_if_changed(root, entries, digests)
             findings = [
                 *bundle.findings,
                 *self.traces.findings,
@@ -93,6 +96,7 @@ class Gate:
             ]
             found = without_own_scripts(searched(), digests)
         findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
+        findings += _changed_meanwhile(root, entries)
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
         return own_report + with_source_lines(found, project, root) + validated
 
@@ -123,27 +127,49 @@ class Gate:
         entries = listing(bundle.archive)
         return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries, self.workers)
 
-    def _validate_if_changed(self, root: Path, entries: Sequence[Listed]) -> Report:
+    def _digests(self, files: Sequence[Listed]) -> Digests:
+        hashed = digest_files(files, self.options.cores, self.cache.recent)
+        return {entry.path: result for entry, result in zip(files, hashed, strict=True)}
+
+    def _validate_if_changed(self, root: Path, entries: Sequence[Listed], digests: Digests) -> Report:
+        hashes = {path: entry.sha256 for path, entry in digests.items() if isinstance(entry, FileEntry)}
+
         def is_sound(report: Report) -> bool:
-            return report.ok and is_settled(report.findings) and not self.workers.losses and listing(root) == entries
+            is_known = all(entry.path in hashes or entry.node is Node.EMPTY_FOLDER for entry in entries)
+            is_settled_pass = report.ok and is_settled(report.findings) and not self.workers.losses
+            return is_known and is_settled_pass and listing(root) == entries
 
         validate = memoize(_validated, self.cache, is_sound)
-        return validate([entries], self.project.release.venue, self.options.full_load, self.workers, self.cache)[0]
+        content = _Content(hashes, [entry.path for entry in entries if entry.path not in hashes])
+        venue, full_load = self.project.release.venue, self.options.full_load
+        return validate([content], Output(root), venue, full_load, self.workers, self.cache)[0]
 
     def validate(self, root: Path) -> Report:
-        return self._validate_if_changed(root, listing(root))
+        entries = listing(root)
+        return self._validate_if_changed(root, entries, self._digests([e for e in entries if e.node is Node.FILE]))
+
+
+class _Content(NamedTuple):
+    sha256s: dict[str, str]
+    other_paths: list[str]
 
 
 def _validated(
-    bundles: Sequence[Sequence[Listed]], venue: str, full_load: bool, workers: Workers, cache: Cache
+    bundles: Sequence[_Content], root: Output, venue: str, full_load: bool, workers: Workers, cache: Cache
 ) -> list[Report]:
-    (entries,) = bundles
-    croissant = next((Path(entry.file) for entry in entries if entry.path == layout.CROISSANT), None)
-    if not (croissant and croissant.is_file()):
+    ((hashes, others),) = bundles
+    croissant = root.folder / layout.CROISSANT
+    if not ((layout.CROISSANT in hashes or layout.CROISSANT in others) and croissant.is_file()):
         return [Report((finding("manifest.missing", layout.CROISSANT, "The bundle has no Croissant file."),))]
-    files = [entry for entry in entries if entry.node is Node.FILE]
-    hashes = {entry.path: sha256 for entry, sha256 in zip(files, cache.sha256s(files), strict=True) if sha256}
     return [validate_file(croissant, venue=venue, full_load=full_load, workers=workers, digests=hashes, cache=cache)]
+
+
+def _changed_meanwhile(root: Path, entries: Sequence[Listed]) -> list[Finding]:
+    """What the cache knows of a file holds for the file as it was listed."""
+    now = listing(root)
+    changed = sorted({entry.path for entry in set(now) ^ set(entries)}) if now != entries else []
+    remedy = "Close what writes to the bundle, and run this again."
+    return [finding("manifest.changed", path, "It changed while it was checked.", remedy=remedy) for path in changed]
 
 
 def generated_paths(project: Project) -> set[str]:

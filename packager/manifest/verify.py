@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from packager.core import layout
-from packager.core.hashing import FileEntry, blocks_of, digest, digest_files, file_digest
+from packager.core.hashing import FileEntry, Recent, blocks_of, digest, digest_files, file_digest
 from packager.core.listing import Listed, Node, listing
 from packager.findings import Finding, finding
 from packager.hosts.loaded import HOSTS
@@ -22,7 +22,9 @@ _SUM_LINE = re.compile(r"([0-9a-f]{64}) ([ *])(?:\./)?(.+)")
 SEAL = (layout.MANIFEST, layout.CHECKSUMS)
 
 
-def verify_download(root: Path, jobs: int, everything: Sequence[Listed] = ()) -> tuple[list[Finding], int]:
+def verify_download(
+    root: Path, jobs: int, everything: Sequence[Listed] = (), recent: Recent | None = None
+) -> tuple[list[Finding], int]:
     """The findings and the number of files read, overlooking what hosts and downloads add or edit."""
     everything = everything or listing(root)
     try:
@@ -34,7 +36,7 @@ def verify_download(root: Path, jobs: int, everything: Sequence[Listed] = ()) ->
     # A download cache, such as Hugging Face's, holds each file as a link to its content.
     present = [_followed(entry) if entry.node is Node.LINK else entry for entry in present]
     files = [entry for entry in present if entry.node is Node.FILE]
-    digests = dict(zip((entry.path for entry in files), digest_files(files, jobs), strict=True))
+    digests = dict(zip((entry.path for entry in files), digest_files(files, jobs, recent), strict=True))
     found = _differences(root, manifest, present, digests)
     return [item for item in found if (item.rule, item.path) not in DONE_BY_HOSTS], len(files)
 

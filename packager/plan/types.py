@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from packager.core.listing import Listed, Node
+from packager.core.records import QuicklyPickled
 from packager.findings import Finding
 
 
@@ -40,7 +41,7 @@ class RuleRef(msgspec.Struct, frozen=True, array_like=True):
 
 
 @dataclass(frozen=True, slots=True)
-class PlannedFile:
+class PlannedFile(QuicklyPickled):
     path: str
     """Relative to the source and to the bundle, with `/`, in Unicode NFC."""
     file: str

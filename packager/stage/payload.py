@@ -14,7 +14,7 @@ from packager.registry.project import Project
 from packager.runtime.cache import Cache, Output, memoize
 from packager.runtime.workers import Workers
 from packager.sanitize import Repair, repair_for
-from packager.stage.earlier import Earlier
+from packager.stage.earlier import Earlier, EarlierBundle
 from packager.stage.filter_stats import TableStats
 from packager.stage.row_filter import CompiledRules, removed_columns
 from packager.stage.rule_diagnostics import rule_findings, stats_of
@@ -45,7 +45,7 @@ class Staged:
     files: tuple[FileEntry, ...] = ()
     """What was written, by path."""
     linked: Mapping[str, int] = field(default_factory=dict)
-    """The files taken over from the earlier bundle, each with the stamp that it has there since."""
+    """In one batch, the files taken over from the earlier bundle, each with the stamp that it has there since."""
 
 
 def count_rows(project: Project, plan: Plan, workers: Workers) -> Staged:
@@ -67,7 +67,7 @@ def stage_payload(
     workers: Workers,
     cache: Cache | None = None,
     shared: SharedScan | None = None,
-    earlier: Mapping[str, Earlier] | None = None,
+    earlier: EarlierBundle | None = None,
 ) -> Staged:
     rules, ruled, cache = CompiledRules(project), _ruled(plan), cache or Cache()
     _make_folders(target, plan.shipped)
@@ -79,9 +79,12 @@ def stage_payload(
         [entry.as_input() for entry in ruled], inputs, Output(target), workers, cache, shared or SharedScan()
     )
     plain = (entry for entry in plan.shipped if not entry.row_rules and not entry.column_rules)
-    copies = list(_batches([_Copied(entry, earlier.get(entry.path) if earlier else None) for entry in plain]))
+    offered = earlier.files if earlier else {}
+    copies = list(_batches([_Copied(entry, offered.get(entry.path)) for entry in plain]))
     results = [table.staged for table in tables]
     results += workers.map(_StageBatch(rules, str(target)), copies, label="Staging", size=_bytes_of)
+    if earlier:
+        earlier.note_linked({path: mark for result in results for path, mark in result.linked.items()})
     outcomes = [FilterResult(entry, table.tally, table.fault) for entry, table in zip(ruled, tables, strict=True)]
     counted = _counted(rules, plan, outcomes)
     files = {item.path: item for result in results for item in result.files}
@@ -94,7 +97,6 @@ def stage_payload(
         tuple(sorted((item for result in results for item in result.repairs), key=lambda item: item.path)),
         dict(sorted(pair for result in results for pair in result.source_digests.items())),
         tuple(item for _, item in sorted(files.items())),
-        {path: mark for result in results for path, mark in result.linked.items()},
     )
 
 
@@ -223,6 +225,7 @@ class _StageBatch:
         entry = filtered.entry
         if stamp(entry) != filtered.stamp:
             raise SourceChanged
+        staged.unlink(missing_ok=True)  # It may be linked to the earlier bundle.
         with self.rules.open(entry) as table:
             table.assemble(filtered.pieces, staged, removed_columns(self.rules.project, entry))
         if stamp(entry) != filtered.stamp:
@@ -234,6 +237,8 @@ class _StageBatch:
 
 def _take_over(entry: PlannedFile, earlier: Earlier, staged: str) -> tuple[int, bytes] | None:
     """The new stamp and the head, if the source still has the very bytes of the earlier file."""
+    if entry.size != earlier.size:
+        return None
     sha256, head = _read(entry, len)
     mark = earlier.link(staged) if sha256 == earlier.sha256 else None
     return None if mark is None else (mark, head)

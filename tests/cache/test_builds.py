@@ -219,7 +219,8 @@ def test_a_rebuild_takes_unchanged_files_over_and_verifies_the_old_bundle_once(p
     monkeypatch.setattr("packager.publish.require_replaceable", None)
     assert build(project)[0].ok
     kept = {path for path, inode in inodes(project.bundle).items() if inode == before[path]}
-    assert kept == {"docs/story.md", "data/counts.csv"}
+    views = {f"views/data/{table}/rows.view.parquet" for table in ("counts.csv", "rows.jsonl")}
+    assert kept == {"docs/story.md", "data/counts.csv", "data/rows.jsonl", *views}
     assert {(project.bundle / path).stat().st_nlink for path in before} == {1}
 
 

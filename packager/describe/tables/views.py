@@ -50,6 +50,7 @@ def _write(job: tuple[View, Path]) -> Written:
     schema = pa.ipc.read_schema(pa.py_buffer(view.schema))
     schema = schema.with_metadata((schema.metadata or {}) | {_SECTION: msgspec.json.encode(view.source.section)})
     file.parent.mkdir(parents=True, exist_ok=True)
+    file.unlink(missing_ok=True)  # It may be linked to the earlier bundle.
     try:
         with open_rows(view.source) as table, file.open("wb") as stream, pq.ParquetWriter(stream, schema) as writer:
             for batches in _row_groups(batches_of(table, schema)):

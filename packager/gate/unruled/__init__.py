@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from packager.core.listing import Listed
 from packager.findings import Finding
-from packager.gate.row_policy import rules_for
-from packager.plan.types import Action, PlannedFile, Reason
 from packager.registry.project import Project
 from packager.report import Report
 from packager.runtime.cache import Cache, is_settled, memoize
@@ -29,11 +27,7 @@ def unruled_findings(
     from packager.gate.unruled.check import checked
 
     paths = {read.path.partition("!/")[0] for read in searched.coverage if read.reader not in _WITHOUT_TABLES}
-    entries = [
-        PlannedFile(file.path, file.file, file.size, Action.FILTER, Reason(""), (), *rules_for(project, file.path))
-        for file in files
-        if file.path in paths
-    ]
+    entries = [file for file in files if file.path in paths]
     sources = [(entry.as_input(), columns) for entry, columns in traces.tables]
     documents = [(entry.as_input(), columns) for entry, columns in traces.documents]
     inputs = rule_inputs(project, repairing=False)

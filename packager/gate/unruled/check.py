@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from packager.core.listing import Listed
 from packager.core.wording import counted, listed
 from packager.findings import Finding, finding
 from packager.formats.cells import EVERY, HEADERLESS, ID_LIKE, LONGER, named_as, suggests_ids
 from packager.formats.pieces import ReadOptions
+from packager.gate.row_policy import rules_for
 from packager.gate.unruled.reading import Shipped, holds_codes, shipped_tables
 from packager.gate.unruled.rows import Match, Pools, is_headerless
 from packager.gate.unruled.sources import in_documents, originals
 from packager.gate.unruled.values import MOST_SUMMARY_ROWS, Ruled, is_summary, ruled_rows
-from packager.plan.types import PlannedFile, RuleRef
+from packager.plan.types import Action, PlannedFile, Reason, RuleRef
 from packager.registry.project import Project
 from packager.runtime.workers import Workers
 from packager.stage.row_filter import CompiledRules, tests_of
@@ -35,7 +37,7 @@ class _Read:
 
 
 def checked(
-    entries: Sequence[PlannedFile], sources: Sources, documents: Sources, inputs: RuleInputs, workers: Workers
+    entries: Sequence[Listed], sources: Sources, documents: Sources, inputs: RuleInputs, workers: Workers
 ) -> list[list[Finding]]:
     project = inputs.project
     reader = _Reader(project, frozenset(name for _, names in (*sources, *documents) for name in names))
@@ -68,7 +70,7 @@ def checked(
     return [list(dict.fromkeys(_findings(project, file, rows, columns))) for file in files]
 
 
-def _lost(entry: PlannedFile, cause: str) -> _Read:
+def _lost(entry: Listed, cause: str) -> _Read:
     return _Read(faults=[finding("coverage.crashed", entry.path, f"The process that read this file {cause}.")])
 
 
@@ -102,7 +104,9 @@ class _Reader:
         policy = self.project.policy
         return ReadOptions(policy.limits, columns, digests=False, encodings=tuple(policy.encodings.items()))
 
-    def __call__(self, entry: PlannedFile) -> _Read:
+    def __call__(self, file: Listed) -> _Read:
+        rules = rules_for(self.project, file.path)
+        entry = PlannedFile(file.path, file.file, file.size, Action.FILTER, Reason(""), (), *rules)
         is_ruled = bool(entry.row_rules)
         refs = [ref for ref in self.refs if not _has_seen_all(self.project, entry, ref.asset)]
         if is_ruled and not refs:

@@ -24,7 +24,7 @@ class Unkeyed:
 
 @dataclass(frozen=True)
 class Output(Unkeyed):
-    """The folder that a step writes to."""
+    """The folder that a step works in, which is another in every build."""
 
     folder: Path
 
@@ -40,6 +40,8 @@ def describe(value: object) -> Description:
 
     A file counts by its content: a `Path` to one, or a record with `path`, `file` and `size`. A folder counts by name.
     """
+    if type(value) is Listed:  # There may be a million.
+        return Description(ascii((value.path, value.node.name, value.size)), [value])
     digest = hashlib.sha256()
     pickler = _Describer(SimpleNamespace(write=digest.update))
     pickler.dump(value)
@@ -67,7 +69,7 @@ class _Describer(pickle.Pickler):
         if other_fields := _of_file_record(value.__class__):
             self.files.append(Listed(value.path, str(value.file), getattr(value, "node", Node.FILE), value.size))
             try:
-                return msgspec.msgpack.encode(other_fields(value))  # Far quicker, and there may be a million.
+                return msgspec.msgpack.encode(other_fields(value))  # Far quicker than pickling.
             except (TypeError, OverflowError, UnicodeError):
                 return other_fields(value)
         return None

@@ -10,6 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_args, get_
 import msgspec
 
 from packager.core.hashing import digest
+from packager.core.listing import Listed
 from packager.findings import Finding
 from packager.runtime.cache.keys import Description, Output, describe
 from packager.runtime.cache.store import ENCODING_FAULTS, Cache
@@ -84,9 +85,10 @@ class _Call:
         self.stored = (cache.get(self.key, dict[str, bytes]) if self.key else None) or {}
         self.has_new = False
 
-    def _states(self, described: Sequence[Description]) -> list[tuple[str, int]]:
+    def _states(self, described: Sequence[Description], *, afresh: bool = False) -> list[tuple[str, int]]:
         """Each key, empty where a file cannot be read, with a number that changes when a file is written to."""
-        contents = iter(self.cache.sha256s([file for each in described for file in each.files]))
+        files = [Listed(*file[:-1]) if afresh else file for each in described for file in each.files]
+        contents = iter(self.cache.sha256s(files))
         states = []
         for each in described:
             own = [next(contents) for _ in each.files]
@@ -108,7 +110,7 @@ class _Call:
 
     def keep(self, results: dict[int, Any]) -> None:
         """A result that would not come back the same, such as one with a number past 64 bits, is left out."""
-        shared, *states = self._states([self.shared, *(self.items[index] for index in results)])
+        shared, *states = self._states([self.shared, *(self.items[index] for index in results)], afresh=True)
         if not (self.key and results) or shared != (self.key, self.stamps):
             return
         decoder = msgspec.msgpack.Decoder(self.shape, dec_hook=partial(self._decoded, restoring=False))

@@ -47,6 +47,8 @@ class Cache(Unkeyed):
         self._in_memory: dict[str, bytes] = {}
         self._used: set[str] = set()
         self.recent = Recent()
+        self.take_over: Callable[[str, Path], bool] = lambda sha256, target: False
+        """Puts a file with this SHA-256 in place sooner than a copy would, if it can."""
         self.shared_entries: defaultdict[str, SharedEntry] = defaultdict(SharedEntry)
 
     def key(self, *inputs: object) -> str:
@@ -55,8 +57,11 @@ class Cache(Unkeyed):
 
     def sha256s(self, files: Sequence[Listed]) -> list[str]:
         """Nothing for a file that cannot be read."""
-        hashed = digest_files(files, self._jobs, self.recent)
-        return [entry.sha256 if isinstance(entry, FileEntry) else "" for entry in hashed]
+        known = list(map(self.recent.as_listed, files))
+        others = [entry for entry, sha256 in zip(files, known, strict=True) if not sha256]
+        hashed = digest_files(others, self._jobs, self.recent)
+        fresh = (entry.sha256 if isinstance(entry, FileEntry) else "" for entry in hashed)
+        return [sha256 or next(fresh) for sha256 in known]
 
     def get(self, key: str, shape: type[Value]) -> Value | None:
         try:
@@ -87,6 +92,10 @@ class Cache(Unkeyed):
         if self.folder is None:
             return False
         target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        if self.take_over(sha256, target):
+            self._used.add(sha256)
+            return True
         with suppress(OSError), (self.folder / sha256).open("rb") as source, target.open("wb") as stream:
             copied = digest(copying(blocks_of(source), stream.write))
             stream.flush()

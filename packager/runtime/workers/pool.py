@@ -26,6 +26,8 @@ _ITEM_WORTH_BYTES = 20_000
 _PARTS_FOR_A_JOB, _PART_BYTES = 32, 10**6
 # glibc would hand each block's arrays back to the system, and fault them in again for the next block.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
+if sys.platform == "linux":  # so would Arrow's own allocator
+    _KEEP_FREED_MEMORY["ARROW_DEFAULT_MEMORY_POOL"] = "system"
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _BOOT = "import sys; sys.path[:] = sys.argv[2:]; from packager.runtime.workers.child import serve; serve(sys.argv[1])"
 
