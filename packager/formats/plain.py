@@ -1,11 +1,11 @@
 """Text of no other kind, and the tables that people type or export into it."""
 
 import html
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
-from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
@@ -63,12 +63,13 @@ def _names_a_column(source: Source) -> bool:
 
 
 def _cells(source: Source) -> Iterator[Cells]:
-    suffix, wanted = PurePosixPath(source.name).suffix.lower(), source.options.columns
+    suffix, wanted = posixpath.splitext(source.name)[1].lower().rstrip("."), source.options.columns
     if suffix in (".yaml", ".yml"):
         return _settings(source)
-    is_named = _names_a_column(source)
     if suffix == ".xml":
-        return _elements(source) if is_named else iter(())
+        return _elements(source) if _names_a_column(source) else iter(())
+    is_searched_anyway = ID_LIKE in wanted and suffix in _DOCUMENTS
+    is_named = (suffix in _EXPORTS or not is_searched_anyway) and _names_a_column(source)
     if suffix in _EXPORTS and not _MARKUP.match(source.head) and (is_named or not GUESSES.isdisjoint(wanted)):
         lines = shown(source.head).splitlines()
         lines = [line for line in lines[:-1] or lines if line.strip() and not line.startswith("#")]
@@ -80,7 +81,7 @@ def _cells(source: Source) -> Iterator[Cells]:
                 return table.cells()
         if _are_rows([line.split() for line in lines]) and not any(named_as(n, wanted) for n in lines[0].split()):
             return listed_cells(lines_of(source), wanted)
-    if not (is_named or (ID_LIKE in wanted and suffix in _DOCUMENTS)):
+    if not (is_named or is_searched_anyway):
         return iter(())
     has_html = suffix in _DOCUMENTS and any(offset >= 0 for offset in source.find_all(b"<table"))
     return chain(typed_cells(lines_of(source), wanted), html_cells(source.chunks(), wanted) if has_html else ())

@@ -232,7 +232,7 @@ def with_gaps(kept: Iterator[AnyStr], keep: bytes, gaps: Mapping[int, list[AnySt
 
 
 def join_files(pieces: Sequence[Path], target: Path) -> None:
-    shutil.copyfile(pieces[0], target)
+    shutil.move(pieces[0], target)
     with target.open("ab") as whole:
         for piece in pieces[1:]:
             with piece.open("rb") as part:

@@ -179,10 +179,11 @@ class FingerprintWriter:
         values, sources, rows = self._identifiers.pop(column)
         if not values:
             return
-        (entries, has_words), stored = entries_for(values), list(map(as_bytes, values))
+        entries, has_words = entries_for(values)
         if column.name not in (FILE_NAMES, KEY, *self._assets[column.asset].identifiers):
             entries["words"] *= np.array(are_telling(values, column.name), bool)
         entries["source"], entries["row"] = np.array(sources, np.uint64), rows
+        stored = list(map(str.encode if "".join(values).isascii() else as_bytes, values))
         entries["column"], entries["size"] = self._numbers[column], list(map(len, stored))
         # A value of nothing but punctuation identifies nobody.
         self._append("identifiers", entries[has_words])

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from types import NoneType
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +20,7 @@ Held = Sequence[tuple[ColumnProfile, bool]]
 _MOST_LEVELS = 12
 _MOST_SPARSE_KEYS = 20
 _PLAIN = {Kind.BOOLEAN: pa.bool_(), Kind.INTEGER: pa.int64(), Kind.FLOAT: pa.float64(), Kind.BYTES: pa.binary()}
+_OWN_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 _KEPT = (
     pa.types.is_primitive, pa.types.is_null, pa.types.is_decimal128, pa.types.is_decimal256, pa.types.is_string,
     pa.types.is_large_string, pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary,
@@ -118,7 +121,10 @@ def batches_of(table: Table, schema: Any) -> Iterator[Any]:
             else:
                 is_time = pa.types.is_temporal(array.type) and pa.types.is_string(member.type)
                 values = (array.cast(pa.string()) if is_time else array).to_pylist()
-            arrays.append(pa.array(map(convert, values), member.type, size=block.count))
+            if not spelt and _need_no_converter(values, member.type):
+                arrays.append(pa.array(values, member.type, from_pandas=True))
+            else:
+                arrays.append(pa.array(map(convert, values), member.type, size=block.count))
         yield pa.RecordBatch.from_arrays(arrays, schema=schema)
 
 
@@ -126,6 +132,17 @@ def _unwrapped(array: Any) -> Any:
     if pa.types.is_dictionary(array.type):
         return array.dictionary_decode()
     return array.storage if getattr(array.type, "extension_name", "arrow.uuid") != "arrow.uuid" else array
+
+
+def _need_no_converter(values: Sequence[Any], kind: Any) -> bool:
+    """Whether all are of the column's own type, at every depth. Arrow then takes them in one call."""
+    types = set(map(type, values)) - {NoneType}
+    if pa.types.is_struct(kind) and types == {dict}:
+        objects = list(filter(None, values))
+        return all(_need_no_converter([own.get(member.name) for own in objects], member.type) for member in kind)
+    if pa.types.is_list(kind) and types == {list}:
+        return _need_no_converter(list(chain.from_iterable(filter(None, values))), kind.value_type)
+    return all(own in _OWN_TYPES and _OWN_TYPES[own] == kind for own in types)
 
 
 def _converter(kind: Any, spelt: bool) -> Callable[[Any], Any]:

@@ -41,6 +41,7 @@ class _Reading:
     is_common: Array
     """Which of `words` are among the commonest in the withheld texts."""
     order: Array | None = None
+    _words_split: int = 0
 
     def arranged(self, values: Array) -> Array:
         return values if self.order is None else values[self.order]
@@ -55,9 +56,26 @@ class _Reading:
         return sum(len(gap) for gap in gaps if 2 * gap.count(1) > len(gap))
 
     @cached_property
-    def spelt(self) -> list[bytes]:
+    def _spelt(self) -> list[bytes]:
         spelt = self.words.letters.split()
         return spelt if self.order is None else [spelt[index] for index in self.order.tolist()]
+
+    def near(self, first: int, stop: int) -> tuple[int, list[bytes]]:
+        """At least these words, and the place of the first. Most blocks are looked at in a few places only."""
+        first, stop = max(0, first), min(stop, len(self.words))
+        self._words_split += stop - first
+        if self.order is None and self._words_split < len(self.words):
+            return first, self.words.spelt(first, stop)
+        return 0, self._spelt
+
+    def aligned(self, ours: int, text: Sequence[bytes], theirs: int) -> list[Piece]:
+        """As `Alignment.around` on all the words. No piece can reach further than `margin` from the one before."""
+        margin = len(text) + INTERRUPTION + 2
+        first, near = self.near(ours - 3 * margin, ours + 3 * margin)
+        pieces = Alignment(near, text).around(ours - first, theirs, PHRASE)
+        if all(abs(first + edge - ours) < 2 * margin for piece in pieces for edge in (piece.ours, piece.ours_stop)):
+            return [piece._replace(ours=first + piece.ours) for piece in pieces]
+        return Alignment(self._spelt, text).around(ours, theirs, PHRASE)
 
     def indexes(self, places: Array) -> Array:
         """Of the words that this reading has at these places."""
@@ -161,14 +179,15 @@ class Passages:
         """Whether nearly all the words of the text are near, in any order, which is quicker to tell."""
         text = self._withheld(candidate.text)
         reach = 3 * len(text.words) + 2 * INTERRUPTION
-        near = reading.spelt[max(0, candidate.ours[0] - reach) : candidate.ours[-1] + reach]
-        return may_be_whole(text, set(text.words).difference(near))
+        start, stop = max(0, int(candidate.ours[0]) - reach), int(candidate.ours[-1]) + reach
+        first, near = reading.near(start, stop)
+        return may_be_whole(text, set(text.words).difference(near[start - first : stop - first]))
 
     def _confirmed(self, reading: _Reading, candidate: Candidate) -> Iterator[tuple[list[Piece], Weighed]]:
         text = self._withheld(candidate.text)
         followed: set[int] = set()
         for ours, theirs in zip(candidate.ours.tolist(), candidate.theirs.tolist(), strict=True):
-            if ours not in followed and (pieces := Alignment(reading.spelt, text.words).around(ours, theirs, PHRASE)):
+            if ours not in followed and (pieces := reading.aligned(ours, text.words, theirs)):
                 followed.update(*(range(piece.ours, piece.ours_stop - PHRASE + 1) for piece in pieces))
                 if (weight := weighed(pieces, text, reading.inserted(pieces))).verdict:
                     yield pieces, weight

@@ -47,7 +47,8 @@ def _mended(data: bytes, *, is_prose: bool) -> bytes:
         data = _SPLIT_WORD.sub(lambda found: found[1].ljust(len(found[0])), data)
     if not data.isascii():
         data = data.replace(_TOKEN_SPACE, b"  ")
-    blanks = ((b"<" in data, _TAG), (b"\\" in data, _COMMAND), (is_prose, _STRING_PREFIX), (b" --> " in data, _CUE))
+    has_cue = b">" in data and b" --> " in data  # one byte is found far sooner
+    blanks = ((b"<" in data, _TAG), (b"\\" in data, _COMMAND), (is_prose, _STRING_PREFIX), (has_cue, _CUE))
     for wanted, pattern in blanks:
         if wanted:
             data = pattern.sub(lambda found: b" " * len(found[0]), data)

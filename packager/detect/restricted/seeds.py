@@ -115,6 +115,7 @@ class Seeds:
         """The seeds that lie close to another on both sides, with the start of each such group."""
         bits = int(ours.max()).bit_length()
         pairs = np.sort(theirs << bits | ours)
+        pairs = pairs[_has_neighbour(pairs >> bits, REACH)]
         ours, theirs = pairs & (1 << bits) - 1, pairs >> bits
         opens = (np.diff(self._texts_at(theirs), prepend=-1) != 0) | (np.diff(theirs, prepend=0) > REACH)
         kept = _in_company(opens)

@@ -135,7 +135,7 @@ def shipped_tables(
         lambda: defaultdict(list)
     )
     faults = []
-    with entry.source.open("rb") as stream:
+    with open(entry.file, "rb") as stream:  # noqa: PTH123 (a Path costs more than a small file)
         for piece in _pieces(stream, entry.path, options, as_text):
             # The search reports all other faults. It may have had no cause to parse a row that is too long.
             if isinstance(piece, Unread) and piece.rule == "coverage.limit":

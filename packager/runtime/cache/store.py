@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -84,8 +84,8 @@ class Cache(Unkeyed):
             if self.folder is None:
                 self._in_memory[key] = _checksum(key, data) + data
                 return
-            with self._writing(self.folder / key) as stream:
-                stream.write(_checksum(key, data) + data)
+            with self._writing(self.folder / key) as partial:
+                partial.write_bytes(_checksum(key, data) + data)
 
     def get_file(self, sha256: str, target: Path) -> bool:
         """Copies, never links, so that no later change to the cache can reach a bundle."""
@@ -110,16 +110,15 @@ class Cache(Unkeyed):
         """Gives the SHA-256 by which to get it. The cache must not be what fills a disk."""
         (sha256,) = self.sha256s(describe(file).files)
         if self.folder and sha256 and shutil.disk_usage(self.folder).free > _ROOM_FOR_COPIES * file.stat().st_size:
-            with file.open("rb") as source, self._writing(self.folder / sha256) as stream:
-                shutil.copyfileobj(source, stream, 1 << 20)
+            with self._writing(self.folder / sha256) as partial:
+                shutil.copyfile(file, partial)
         return sha256
 
     @contextmanager
-    def _writing(self, entry: Path) -> Iterator[IO[bytes]]:
+    def _writing(self, entry: Path) -> Iterator[Path]:
         partial = entry.with_name(f"partial-{uuid.uuid4().hex}")
         try:
-            with partial.open("xb") as stream:
-                yield stream
+            yield partial
             if entry.is_dir() and not entry.is_symlink():
                 shutil.rmtree(entry)
             partial.replace(entry)
