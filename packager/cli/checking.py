@@ -7,6 +7,7 @@ from typer import Argument, BadParameter, Option
 
 from packager.cli import flags
 from packager.cli.flags import Format
+from packager.cli.starting import starting_workers
 
 
 def check(
@@ -27,11 +28,10 @@ def check(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Run the whole gate on a folder or zip."""
-    flags.start_a_worker(scheduler)
-
-    from packager.cli.delivery import Delivery
-    from packager.pipeline import check_bundle
-    from packager.runtime.options import Options
+    with starting_workers(jobs, scheduler):
+        from packager.cli.delivery import Delivery
+        from packager.pipeline import check_bundle
+        from packager.runtime.options import Options
 
     options = Options(
         jobs=jobs,
@@ -63,11 +63,10 @@ def scan(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Search any path for names, secrets and restricted ids."""
-    flags.start_a_worker(scheduler)
-
-    from packager.cli.delivery import Delivery
-    from packager.runtime.options import Options
-    from packager.scanning import Sought, scan_paths
+    with starting_workers(jobs, scheduler):
+        from packager.cli.delivery import Delivery
+        from packager.runtime.options import Options
+        from packager.scanning import Sought, scan_paths
 
     sought = Sought(identity, term or (), from_git, generic_only)
     start = root or (Path() if path[1:] else path[0] if path[0].is_dir() else path[0].parent)

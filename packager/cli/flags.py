@@ -34,11 +34,3 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the 
 Credentialed = Annotated[
     str, Option("--credentialed", metavar="ASSET", help="The bundle for readers who hold this asset's agreement.")
 ]
-
-
-def start_a_worker(scheduler: str | None) -> None:
-    """It loads the search's rules while the command is still importing."""
-    from packager.runtime.workers.pool import head_start
-
-    if not scheduler:
-        head_start("packager.gate.detectors:load_built_in_rules")

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option, confirm, echo, prompt
 
 from packager.cli import flags
 from packager.cli.flags import Format
+from packager.cli.starting import starting_workers
 
 if TYPE_CHECKING:
     from packager.report import Report
@@ -71,11 +72,10 @@ def build(
     format: flags.FormatOption = Format.TEXT,
 ) -> None:
     """Build the bundle, and publish it if the gate passes."""
-    flags.start_a_worker(scheduler)
-
-    from packager.cli.delivery import Delivery
-    from packager.pipeline import build_bundle
-    from packager.runtime.options import Options
+    with starting_workers(jobs, scheduler):
+        from packager.cli.delivery import Delivery
+        from packager.pipeline import build_bundle
+        from packager.runtime.options import Options
 
     options = Options(
         jobs=jobs,

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packager.catalog import words
 from packager.detect.anchors import Group
 from packager.detect.base import Batch, Detector
 from packager.detect.decodings import View
+from packager.detect.secret_rules import scanner
 from packager.findings import Finding, finding
 from packager.formats.pieces import Kind
 
@@ -34,21 +34,12 @@ class Secret(NamedTuple):
     value: bytes
 
 
-@cache
-def _scanner() -> Any:
-    """Compiled rules are kept in the user's cache folder. The library compiles them anew if that fails."""
-    from kingfisher_sdk import Rules, Scanner
-
-    # The views have decoded base64 already.
-    return Scanner(Rules(), base64=False)
-
-
 def anchors() -> list[bytes]:
     return [b"(?-i)" + _PREFIXES + rb"[\w-]{20}", *(b"(?-i)" + whole for _, whole in _IN_CONTEXT)]
 
 
 def _scan(data: bytes, shift: int = 0) -> Iterator[tuple[Secret, bool]]:
-    for found in _scanner().scan(_OPENING + data + b"\n"):
+    for found in scanner().scan(_OPENING + data + b"\n"):
         start, end = (found.location[key] - len(_OPENING) + shift for key in ("start_offset", "end_offset"))
         kind = re.split(r"[./]", found.rule_id.removesuffix(".1"))[-1]
         value = found.secret.encode()

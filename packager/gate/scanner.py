@@ -26,6 +26,8 @@ DetectorFactory = Callable[[], Detector]
 _GROUP_BYTES = 4 * 10**6
 _GROUP_FILES = 1000
 _SHARED_FILE_BYTES = 32 * 10**6
+_FILE_WORTH_BYTES = 4_000
+"""Opening a file takes as long as searching this much, at the least."""
 
 
 @dataclass(frozen=True)
@@ -170,7 +172,7 @@ def _merged(findings: Iterable[tuple[bool, Finding]]) -> list[Finding]:
 
 
 def _groups(entries: Sequence[Listed], jobs: int) -> Iterator[_FileGroup]:
-    total = sum(entry.size for entry in entries)
+    total = sum(entry.size + _FILE_WORTH_BYTES for entry in entries)
     for entry in sorted((entry for entry in entries if entry.size >= _GROUP_BYTES), key=lambda entry: -entry.size):
         shares = min(jobs, entry.size // _SHARED_FILE_BYTES + 1, -(-entry.size * jobs // total))
         yield from (_FileGroup([entry], share, shares) for share in range(shares))

@@ -12,7 +12,9 @@ import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from typing import IO, Any
+from typing import IO, Any, NoReturn
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # as in malloc.h
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -25,7 +27,7 @@ def for_each(task: Callable[[Any], object], items: Iterable[object]) -> list[obj
     return [task(item) for item in items]
 
 
-def serve(warm_up: str) -> None:
+def serve(warm_up: str) -> NoReturn:
     """`warm_up` names a task to run before any order, as `module:function`."""
     answers = os.fdopen(os.dup(1), "wb")
     # Libraries print, and that must not land among the answers.
@@ -37,6 +39,9 @@ def serve(warm_up: str) -> None:
     threading.Thread(target=_listen, args=(inbox, orders), daemon=True).start()
     # A block of rows is many thousands of containers with no cycle, which the default setting would walk over and over.
     gc.set_threshold(20_000)
+    # glibc would hand each block's arrays back to the system, and fault them in again for the next block.
+    _tell_allocator("mallopt", _MMAP_THRESHOLD, 16 << 20)
+    _tell_allocator("mallopt", _TRIM_THRESHOLD, 48 << 20)
     if warm_up:
         with suppress(Exception):  # a real task will meet the same fault, and report it
             pkgutil.resolve_name(warm_up)(None)
@@ -56,9 +61,13 @@ def _new_task(pickled: bytes) -> Any:
     """The allocators keep what earlier steps freed, and a step that works in other sizes would come on top of that."""
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    _tell_allocator("malloc_trim", 0)
     return pickle.loads(pickled)
+
+
+def _tell_allocator(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)
 
 
 def _listen(inbox: IO[bytes], orders: "queue.SimpleQueue[bytes]") -> None:

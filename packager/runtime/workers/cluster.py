@@ -10,7 +10,8 @@ from typing import Any
 
 from packager.findings import usage_error
 from packager.runtime.workers.base import Item, Progress, Result, WorkerLost, Workers
-from packager.runtime.workers.pool import Process, time_limit
+from packager.runtime.workers.pool import time_limit
+from packager.runtime.workers.process import Process, spawned
 from packager.version import __version__
 
 _CONNECT_SECONDS = 15
@@ -95,6 +96,6 @@ def _carry_out(task: bytes, order: bytes) -> object:
     if process is None or process.child.poll() is not None or _local.folder != folder:
         if process:
             process.stop()
-        process = _local.process = Process(folder)
+        process = _local.process = spawned(folder)
         _local.folder = folder
     return process.call(task, item, seconds)

@@ -7,8 +7,6 @@ caller's main script again in each worker. A gate that reads strangers' formats 
 import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,18 +16,14 @@ from itertools import chain
 from typing import Any
 
 from packager.runtime.workers.base import Item, Progress, Result, WorkerLost, Workers
-from packager.runtime.workers.child import for_each, send
+from packager.runtime.workers.child import for_each
+from packager.runtime.workers.early import new_process
+from packager.runtime.workers.process import Process
 
 # Below this, starting a process costs more than it saves.
 _BYTES_FOR_A_PROCESS = 4 * 10**6
 _ITEM_WORTH_BYTES = 20_000
 _PARTS_FOR_A_JOB, _PART_BYTES = 32, 10**6
-# glibc would hand each block's arrays back to the system, and fault them in again for the next block.
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(48 << 20)}
-if sys.platform == "linux":  # so would Arrow's own allocator
-    _KEEP_FREED_MEMORY["ARROW_DEFAULT_MEMORY_POOL"] = "system"
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from packager.runtime.workers.child import serve; serve(sys.argv[1])"
 
 
 def usable_cores() -> int:
@@ -38,69 +32,6 @@ def usable_cores() -> int:
 
 def time_limit(seconds: int, size: int) -> float:
     return seconds * (1 + size / 10**8)
-
-
-class Process:
-    def __init__(self, folder: str | None = None, warm_up: str = "") -> None:
-        # Each worker has one core, so the numeric libraries must not start a thread for every other.
-        single = dict.fromkeys(_THREAD_COUNTS, "1")
-        self.child = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, warm_up, *(os.path.abspath(entry) for entry in sys.path)],  # noqa: PTH100
-            cwd=folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("PACKAGER_DEBUG") else subprocess.DEVNULL,
-            env=single | _KEEP_FREED_MEMORY | dict(os.environ),
-            # Ctrl-C goes to the parent alone, which then ends its workers.
-            start_new_session=True,
-        )
-        self.timed_out = False
-
-    def call(self, task: bytes, item: object, seconds: float) -> Any:
-        assert self.child.stdin and self.child.stdout
-        order = pickle.dumps((task, item), pickle.HIGHEST_PROTOCOL)
-        timer = threading.Timer(seconds, self._give_up)
-        timer.start()
-        try:
-            send(self.child.stdin, order)
-            succeeded, value = pickle.loads(pickle.load(self.child.stdout))
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self.stop()
-            crashed = f"crashed (exit status {self.child.returncode})"
-            raise WorkerLost(f"gave no answer in {seconds:.0f} seconds" if self.timed_out else crashed) from None
-        finally:
-            timer.cancel()
-        if not succeeded:
-            raise value
-        return value
-
-    def _give_up(self) -> None:
-        self.timed_out = True
-        self.child.kill()
-
-    def stop(self) -> None:
-        self.child.kill()
-        self.child.wait()
-        for pipe in filter(None, (self.child.stdin, self.child.stdout)):
-            with suppress(OSError):
-                pipe.close()
-
-
-_started_early: "queue.SimpleQueue[Process]" = queue.SimpleQueue()
-
-
-def head_start(warm_up: str) -> None:
-    """Starts a command's first worker while the command is still importing. If never used, it ends with its parent."""
-    if usable_cores() > 1:
-        with suppress(OSError):
-            _started_early.put(Process(warm_up=warm_up))
-
-
-def _new_process() -> Process:
-    try:
-        return _started_early.get_nowait()
-    except queue.Empty:
-        return Process()
 
 
 def _parts(sizes: Sequence[int], jobs: int) -> Iterator[range]:
@@ -168,7 +99,7 @@ class ProcessWorkers(Workers):
             if self._closed:
                 raise WorkerLost("was stopped")
             if process is None or process.child.poll() is not None:
-                process = _new_process()
+                process = new_process()
                 self._started.append(process)
                 if self._closed:
                     process.stop()
