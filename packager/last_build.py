@@ -1,8 +1,9 @@
 """The last passed build, so that one with the very same inputs and its bundle still in place has nothing to do."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,14 @@ from packager.core import layout
 from packager.core.hashing import digest, file_digest
 from packager.core.listing import Listed
 from packager.findings import Finding
-from packager.plan import Plan
+from packager.plan.types import Plan, PlannedFile
 from packager.publish import is_exactly
 from packager.registry.project import Project
 from packager.report import Coverage, Report
 from packager.runtime.cache import is_settled
 from packager.runtime.cache.store import Cache
 from packager.runtime.options import Options
+from packager.runtime.workers import Workers
 from packager.sanitize import Repair
 from packager.stage import Staged, TableStats
 from packager.withheld import Traces
@@ -45,12 +47,13 @@ class LastBuild:
         self._is_on = cache.folder is not None and not is_benchmark
         self._key = cache.key("build", project, project.source, out, replace(options, jobs=None, progress=None))
 
-    def outcome(self, verified: Sequence[Listed], traced: Callable[[], Traces]) -> tuple[Report, Staged] | None:
+    def outcome(self, verified: Sequence[Listed], traced: Callable[[], Traces], workers: Workers) -> tuple[Report, Staged] | None:
         """`verified` is what the output held when it was hashed in this run. The cheapest comparisons come first."""
         built = self._cache.get(self._key, _Built) if self._is_on and verified else None
         if built is None or built.plan != self._planned or built.seal != _seal(self._out):
             return None
         shipped = [entry.listed for entry in self._plan.shipped]
+        self._cache.hash_ahead(shipped, workers)
         digests = dict(zip((entry.path for entry in shipped), self._cache.sha256s(shipped), strict=True))
         if built.shipped != self._shipped(digests) or built.withheld != self._withheld(traced()):
             return None
@@ -69,8 +72,8 @@ class LastBuild:
     @cached_property
     def _planned(self) -> str:
         """Files that stay behind count here by their names and sizes, and are not read."""
-        parts = (self._plan.findings, *(replace(entry, modified=0) for entry in self._plan.files))
-        return digest(ascii(part).encode() for part in parts)
+        decided = attrgetter(*(field.name for field in fields(PlannedFile) if field.name != "modified"))
+        return digest(ascii(part).encode() for part in (self._plan.findings, *map(decided, self._plan.files)))
 
     def _shipped(self, digests: Mapping[str, str]) -> str:
         return self._cache.key([digests.get(entry.path) for entry in self._plan.shipped])

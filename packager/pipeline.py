@@ -25,11 +25,12 @@ from packager.manifest.unpack import OpenBundle, open_bundle
 from packager.plan import Action, Plan, make_plan
 from packager.plan.drift import changed_since
 from packager.publish import (
+    own_bundle,
     publish,
     require_folder_of_its_own,
     require_not_public,
-    require_replaceable,
     require_separate,
+    require_untouched,
     staging_folder,
 )
 from packager.registry.credentialed import for_credentialed, require_asset
@@ -89,10 +90,13 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         options.workers(project.policy.limits) as workers,
     ):
         workers.warm_up(load_built_in_rules)
-        previous = require_replaceable(out, options.cores, cache.recent)
-        project, plan = _planned(project, options, workers, cache, out)
+        previous = own_bundle(out)
+        with workers.in_background(partial(cache.hash_ahead, previous, workers)) as hashed:
+            project, plan = _planned(project, options, workers, cache, out)
+            hashed()
+        require_untouched(out, options.cores, previous, cache.recent)
         last = LastBuild(cache, project, plan, out, options)
-        if unchanged := last.outcome(previous, tracer(project, plan, workers, cache)):
+        if unchanged := last.outcome(previous, tracer(project, plan, workers, cache), workers):
             return unchanged[0] + _decisions(plan, unchanged[1])
         earlier = EarlierBundle(plan, out, previous, staging, cache.recent)
         cache.take_over = earlier.take_over

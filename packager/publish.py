@@ -77,8 +77,13 @@ def require_not_public(out: Path, project: Project) -> None:
             raise usage_error("usage.out", str(folder), "This is the public bundle's folder.", remedy=remedy)
 
 
-def require_replaceable(out: Path, jobs: int, recent: Recent | None = None) -> list[Listed]:
-    """Raises `UsageError` unless `out` is absent, empty, or an untouched bundle of ours. Gives what it held."""
+def require_replaceable(out: Path, jobs: int) -> None:
+    """Raises `UsageError` unless `out` is absent, empty, or an untouched bundle of ours."""
+    require_untouched(out, jobs, own_bundle(out))
+
+
+def own_bundle(out: Path) -> list[Listed]:
+    """What `out` holds. Raises `UsageError` unless it is absent, empty, or was written by us."""
     _recover(out)
     if not out.exists():
         blocker = next(parent for parent in out.parents if parent.exists())
@@ -97,14 +102,16 @@ def require_replaceable(out: Path, jobs: int, recent: Recent | None = None) -> l
         ours = False
     if not ours:
         raise _not_ours(out, "It is not empty, and it is no bundle that packager wrote")
-    held = listing(out)
-    if changes := verify_download(out, jobs, held, recent)[0]:
+    return listing(out)
+
+
+def require_untouched(out: Path, jobs: int, held: Sequence[Listed], recent: Recent | None = None) -> None:
+    if held and (changes := verify_download(out, jobs, held, recent)[0]):
         raise _not_ours(out, f"It was changed after it was built ({changes[0].path}: {changes[0].message[:-1]})")
-    return held
 
 
 def publish(staged: Path, out: Path, jobs: int, verified: Sequence[Listed] = ()) -> None:
-    """`verified` is what `require_replaceable` gave earlier."""
+    """`verified` is what `require_untouched` passed earlier."""
     if verified and _is_already(staged, out, verified):
         return
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,9 @@ _BLOCK = 1 << 20
 _CLOCK_TICK_NS = 20 * 10**6
 _UNKNOWN = (0, 0), ""
 
+Known = dict[str, tuple[tuple[int, int], str]]
+"""By file: its size and stamp, and the SHA-256 that it had with them."""
+
 
 @dataclass(frozen=True, slots=True)
 class FileEntry(QuicklyPickled):
@@ -79,7 +82,7 @@ class Recent:
     """
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[tuple[int, int], str]] = {}
+        self._known: Known = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def digest(self, entry: Listed) -> FileEntry | OSError:
@@ -97,6 +100,17 @@ class Recent:
 
     def note(self, file: str, size: int, stamp: int, sha256: str) -> None:
         self._known[file] = (size, stamp), sha256
+
+    @classmethod
+    def of(cls, files: Sequence[Listed]) -> Known:
+        """For a worker, whose result goes to `update`."""
+        recent = cls()
+        for entry in files:
+            recent.digest(entry)
+        return recent._known
+
+    def update(self, other: Known) -> None:
+        self._known.update(other)
 
     def stamp(self, file: str) -> tuple[int, int]:
         """As the file was when its digest was last asked for."""

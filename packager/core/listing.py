@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,12 +40,12 @@ def walk(root: Path, enter: Callable[[str, Entry], bool]) -> Iterator[tuple[str,
     pending: list[tuple[str, Entry | None]] = [("", None)]
     while pending:
         path, entry = pending.pop()
-        if entry and not (is_folder(entry) and enter(path, entry)):
+        if entry and (entry.is_file(follow_symlinks=False) or not (is_folder(entry) and enter(path, entry))):
             yield path, entry
             continue
         try:
             with os.scandir(entry or root) as entries:
-                children = sorted(entries, key=lambda child: child.name, reverse=True)
+                children = sorted(entries, key=attrgetter("name"), reverse=True)
         except OSError as error:
             yield path, error
             continue
@@ -82,7 +83,7 @@ def listing(root: Path, *, skip: Callable[[str], bool] = lambda folder: False) -
                 found.append(Listed(path, entry.path, Node.CLOSED))
         elif not skip(path + "/"):
             found.append(Listed(path, entry.path, Node.EMPTY_FOLDER))
-    return sorted(found, key=lambda entry: entry.path)
+    return sorted(found, key=attrgetter("path"))
 
 
 def _described(path: str, file: str, status: os.stat_result) -> Listed:

@@ -1,7 +1,6 @@
 """Text of no other kind, and the tables that people type or export into it."""
 
 import html
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from packager.core.patterns import suffix_of
 from packager.formats.blocks import blocks, ruled_blocks
 from packager.formats.cells import GUESSES, ID_LIKE, is_token, named_as, words_of
 from packager.formats.delimited import Delimited, lines_of
@@ -63,7 +63,7 @@ def _names_a_column(source: Source) -> bool:
 
 
 def _cells(source: Source) -> Iterator[Cells]:
-    suffix, wanted = posixpath.splitext(source.name)[1].lower().rstrip("."), source.options.columns
+    suffix, wanted = suffix_of(source.name), source.options.columns
     if suffix in (".yaml", ".yml"):
         return _settings(source)
     if suffix == ".xml":

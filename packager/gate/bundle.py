@@ -128,6 +128,7 @@ class Gate:
         return self._sweep(entries).within(f"{bundle.archive.name}!/{bundle.prefix}").report(entries, self.workers)
 
     def _digests(self, files: Sequence[Listed]) -> Digests:
+        self.cache.hash_ahead(files, self.workers)
         hashed = digest_files(files, self.options.cores, self.cache.recent)
         return {entry.path: result for entry, result in zip(files, hashed, strict=True)}
 

@@ -39,7 +39,9 @@ def table_findings(
     """No row rule applies to `generated` files. `omitted` are those of the full bundle that a sample lacks."""
     counting, entries = project.policy.min_cell_count, []
     for path in paths:
-        rules = ((), ()) if path in generated or datasets_note(root / path, path) else rules_for(project, path)
+        rules = rules_for(project, path)
+        if any(rules) and (path in generated or datasets_note(root / path, path)):
+            rules = (), ()
         if (any(rules) or rules_of(counting, path)) and (file := root / path).is_file():
             entries.append(PlannedFile(path, str(file), file.stat().st_size, Action.FILTER, Reason(""), (), *rules))
     check = memoize(_checked, cache or Cache(), lambda table: is_settled([*table.left, *table.counted.findings]))

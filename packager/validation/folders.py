@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from packager.core.listing import Node, listing
+from packager.core.listing import is_link, walk
 from packager.validation.document import Hints
 
 _NEAR_NAMES = 5_000
@@ -69,8 +69,11 @@ class Folder:
         """Each file's relative name, and whether it is anything but a regular file."""
         if self._members is not None:
             return dict.fromkeys(self._members, False)
-        entries = (entry for entry in listing(self.root) if entry.node not in (Node.EMPTY_FOLDER, Node.CLOSED))
-        return {entry.path: entry.node is not Node.FILE for entry in entries}
+        return {
+            path: not entry.is_file(follow_symlinks=False)
+            for path, entry in walk(self.root, lambda _, folder: not is_link(folder))
+            if not isinstance(entry, OSError) and (is_link(entry) or not entry.is_dir())
+        }
 
     @cached_property
     def names(self) -> list[str]:

@@ -119,7 +119,7 @@ def trace(
         search = PictureSearch(originals, deep=project.policy.picture_search == "deep")
         columns = frozenset(spelling for name in Store(folder).about["plain"] for spelling in spellings(name))
         columns |= {UNNAMED, ID_LIKE} if columns else set()
-        detector = partial(RestrictedDetector, folder, search, entries_that_ship(Store(folder), plan))
+        detector = partial(RestrictedDetector, folder, search, entries_that_ship(folder, plan, cache))
         filtered = frozenset(path for result in outcomes for path in result.filtered)
         headers = {path: names for result in outcomes for path, names in result.headers.items()}
         held = {path: names for result in outcomes for path, names in result.documents.items()}

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from packager.core import layout
 from packager.core.hashing import FileEntry
-from packager.core.patterns import matches_anchored, pattern_problem
+from packager.core.patterns import matches_anchored, pattern_problem, suffix_of
 from packager.core.wording import counted, listed, sized
 from packager.findings import Finding, did_you_mean
 from packager.registry.project import Project
@@ -75,6 +75,6 @@ def _facts(files: Sequence[FileEntry], rows: Mapping[str, int]) -> str:
     size = sized(sum(entry.size for entry in files))
     if len(files) == 1:
         return f"{counted(rows[files[0].path], 'row')}, {size}" if files[0].path in rows else size
-    kinds = Counter(PurePosixPath(entry.path).suffix.lower() for entry in files)
+    kinds = Counter(suffix_of(entry.path) for entry in files)
     endings = f" ({listed(sorted(kinds))})" if len(kinds) <= 4 and "" not in kinds else ""
     return f"{counted(len(files), 'file')}{endings}, {size}"

@@ -14,9 +14,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from packager.core.hashing import FileEntry, Recent, blocks_of, copying, digest, digest_files
-from packager.core.listing import Listed
+from packager.core.listing import Listed, Node
 from packager.runtime.cache.keys import Unkeyed, describe
 from packager.runtime.cache.version import code_version
+from packager.runtime.workers import Workers
 
 Value = TypeVar("Value")
 
@@ -28,6 +29,7 @@ ENCODING_FAULTS = (OSError, OverflowError, UnicodeError, RecursionError, msgspec
 _CHECKSUM_BYTES = 32
 _SMALLEST_ON_DISK = 4096
 _ROOM_FOR_COPIES = 4
+_FILES_A_BATCH, _LARGE_BYTES = 1000, 1 << 20
 
 
 @dataclass
@@ -62,6 +64,16 @@ class Cache(Unkeyed):
         hashed = digest_files(others, self._jobs, self.recent)
         fresh = (entry.sha256 if isinstance(entry, FileEntry) else "" for entry in hashed)
         return [sha256 or next(fresh) for sha256 in known]
+
+    def hash_ahead(self, files: Sequence[Listed], workers: Workers) -> None:
+        """Threads cannot share the work on many small files, and workers can. `sha256s` then has the digests."""
+        wanted = [entry for entry in files if entry.node is Node.FILE and not self.recent.as_listed(entry)]
+        if workers.jobs > 1 and len(wanted) > _FILES_A_BATCH:
+            batches = [[entry] for entry in wanted if entry.size > _LARGE_BYTES]
+            small = [entry for entry in wanted if entry.size <= _LARGE_BYTES]
+            batches += (small[start : start + _FILES_A_BATCH] for start in range(0, len(small), _FILES_A_BATCH))
+            for known in workers.map(Recent.of, batches, label="Hashing", size=_bytes_of, lost=lambda *_: {}):
+                self.recent.update(known)
 
     def get(self, key: str, shape: type[Value]) -> Value | None:
         try:
@@ -182,6 +194,10 @@ def user_cache() -> Cache:
         if os.name == "nt" or (status.st_uid == os.getuid() and not status.st_mode & 0o022):
             return Cache(folder)
     return Cache()
+
+
+def _bytes_of(files: Sequence[Listed]) -> int:
+    return sum(entry.size for entry in files)
 
 
 def _names_in(folder: Path) -> list[str]:
