@@ -47,7 +47,9 @@ class LastBuild:
         self._is_on = cache.folder is not None and not is_benchmark
         self._key = cache.key("build", project, project.source, out, replace(options, jobs=None, progress=None))
 
-    def outcome(self, verified: Sequence[Listed], traced: Callable[[], Traces], workers: Workers) -> tuple[Report, Staged] | None:
+    def outcome(
+        self, verified: Sequence[Listed], traced: Callable[[], Traces], workers: Workers
+    ) -> tuple[Report, Staged] | None:
         """`verified` is what the output held when it was hashed in this run. The cheapest comparisons come first."""
         built = self._cache.get(self._key, _Built) if self._is_on and verified else None
         if built is None or built.plan != self._planned or built.seal != _seal(self._out):

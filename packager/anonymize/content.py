@@ -4,10 +4,9 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from packager import formats
-from packager.core.patterns import matches
+from packager.core.patterns import matches, suffix_of
 from packager.formats.pieces import Kind, ReadOptions, Text
 
 _DOCUMENT = re.compile(
@@ -41,7 +40,7 @@ def content_of(name: str, head: bytes, size: int, declared: Sequence[str] = ()) 
     """`declared` are the patterns of the project's tables. In doubt a file is data, and so stays."""
     pieces = formats.read(io.BytesIO(head), name, ReadOptions(digests=False))
     kind = next((piece.kind for piece in pieces if isinstance(piece, Text)), Kind.PROSE)
-    suffix = PurePosixPath(name).suffix.lower()
+    suffix = suffix_of(name)
     if kind is Kind.ROWS:
         return Content(kind, True, is_delimited=head.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in (b"{", b"["))
     if _ABOUT_THE_DATA.search(name):

@@ -1,6 +1,7 @@
 """Finds the files under templates/, in a wheel and in a checkout alike."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,11 @@ def template_folder() -> Path:
 
 def reviewer_script(name: str) -> bytes:
     return (template_folder() / "scripts" / name).read_bytes()
+
+
+@cache
+def reviewer_scripts() -> tuple[bytes, ...]:
+    return tuple(script.read_bytes() for script in (template_folder() / "scripts").glob("*.py"))
 
 
 def render(name: str, filters: Mapping[str, Any], values: Mapping[str, object]) -> str:

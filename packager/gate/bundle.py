@@ -19,7 +19,6 @@ from packager.findings import Finding, finding
 from packager.gate.credentialed import notice_findings, without_own
 from packager.gate.detectors import detectors_for
 from packager.gate.listed_names import name_findings
-from packager.gate.own_scripts import without_own_scripts
 from packager.gate.placeholders import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
@@ -94,7 +93,7 @@ class Gate:
                 ),
                 *([] if sampled else check_benchmark(project, root, without_data=without_data)),
             ]
-            found = without_own_scripts(searched(), digests)
+            found = searched()
         findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
         findings += _changed_meanwhile(root, entries)
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)

@@ -7,11 +7,11 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
 
+from packager.core.patterns import suffix_of
 from packager.detect.secrets import blanked
 
 Hunk = tuple[int, Sequence[str], int, Sequence[str]]
@@ -120,7 +120,7 @@ def _shape(parse: Callable[[str], int], text: str) -> int | None:
 
 def damage(name: str, old: str, new: str) -> str:
     """What no longer works, as a sentence; empty if nothing is known to."""
-    language, parse = _SHAPES.get(PurePosixPath(name).suffix.lower(), ("", None))
+    language, parse = _SHAPES.get(suffix_of(name), ("", None))
     if parse is None or (before := _shape(parse, old)) is None:
         return ""
     if (after := _shape(parse, new)) is None:

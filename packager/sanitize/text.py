@@ -6,9 +6,9 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from pathlib import PurePosixPath
 
 from packager.core.marks import marked_encoding
+from packager.core.patterns import suffix_of
 from packager.sanitize.job import BLOCK_BYTES, WHOLE_BYTES, Job, Stream, Unrepairable
 from packager.sanitize.registry import HEAD_BYTES
 from packager.sanitize.spellings import Escapes, Finder, Hit, json_escapes, markup_escapes, no_escapes
@@ -168,7 +168,7 @@ _SYNTAXES: tuple[tuple[str, Rewriter, Escapes], ...] = (
 
 
 def _syntax(name: str, head: bytes) -> tuple[Rewriter, Escapes]:
-    suffix = PurePosixPath(name).suffix.lower()
+    suffix = suffix_of(name)
     for suffixes, rewrite, escapes in _SYNTAXES:
         if suffix in suffixes.split():
             return rewrite, escapes

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from packager.core.templating import reviewer_scripts
 from packager.detect.base import Batch, Detector
 from packager.detect.folding import plain
 from packager.detect.identity.authors import field_rule
@@ -44,6 +45,8 @@ class IdentityDetector(Detector):
         first: dict[tuple[int, str, str, bytes], Hit] = {}
         counts: Counter[tuple[int, str, str, bytes]] = Counter()
         for hit in self._search.hits(batch):
+            if hit.seen.text.data in reviewer_scripts():
+                continue  # They are the same for all authors, so no word in them tells of one.
             key = (id(hit.seen.text), hit.rule, hit.term, hit.seen.found)
             first.setdefault(key, hit)
             counts[key] += 1

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from packager.core.listing import Listed
+from packager.core.patterns import suffix_of
 from packager.export.request import Request
 from packager.export.sample.draw import draw
 
@@ -31,7 +32,7 @@ def draw_files(files: Sequence[Listed], cells: Collection[str], request: Request
     kinds: dict[tuple[str, str], list[Listed]] = {}
     for entry in files:
         top = entry.path[: entry.path.find("/") + 1]
-        kinds.setdefault((top, PurePosixPath(entry.path).suffix.lower()), []).append(entry)
+        kinds.setdefault((top, suffix_of(entry.path)), []).append(entry)
     for (folder, ending), group in kinds.items():
         small = [entry for entry in group if entry.size <= LARGEST_FILE]
         named = _named(small, cells)
