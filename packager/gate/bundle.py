@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -19,6 +18,7 @@ from packager.findings import Finding, finding
 from packager.gate.credentialed import notice_findings, without_own
 from packager.gate.detectors import detectors_for
 from packager.gate.listed_names import name_findings
+from packager.gate.loading import validated
 from packager.gate.placeholders import without_echoes
 from packager.gate.policy import path_findings
 from packager.gate.reminders import with_credited_sources_as_notes
@@ -34,10 +34,9 @@ from packager.manifest.verify import compare
 from packager.registry.identity import Identity
 from packager.registry.project import Project
 from packager.report import Report
-from packager.runtime.cache import Cache, Output, is_settled, memoize
+from packager.runtime.cache import Cache
 from packager.runtime.options import Options
 from packager.runtime.workers import Workers
-from packager.validation import validate_file
 from packager.waivers import waived
 from packager.withheld import Traces
 from packager.withheld.emptied import lost_assets
@@ -72,14 +71,14 @@ class Gate:
         sampled = layout.SAMPLE_METHOD in paths and set(reserved).isdisjoint(paths)
         search = partial(self._search_zip, bundle) if bundle.archive else partial(self.search, entries, self.cache)
         with self.workers.in_background(search) as searched:
-            validated = self._validate_if_changed(root, entries, digests)
+            loaded = self._validate_if_changed(root, entries, digests)
             findings = [
                 *bundle.findings,
                 *self.traces.findings,
                 *lost_assets(project, root),
                 *notice_findings(project, root),
                 *compare(root, entries, digests),
-                *path_findings(project, entries, generated),
+                *path_findings(project, entries, generated, self.cache),
                 *view_findings(project, root, paths, self.workers, self.cache),
                 *table_findings(
                     project,
@@ -97,7 +96,7 @@ class Gate:
         findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
         findings += _changed_meanwhile(root, entries)
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
-        return own_report + with_source_lines(found, project, root) + validated
+        return own_report + with_source_lines(found, project, root) + loaded
 
     def rows_and_names(self, files: Sequence[Listed], searched: Report, cache: Cache) -> Iterator[Finding]:
         """Withheld rows in tables that no rule names, and withheld cases in the names of the `searched` files."""
@@ -133,35 +132,12 @@ class Gate:
 
     def _validate_if_changed(self, root: Path, entries: Sequence[Listed], digests: Digests) -> Report:
         hashes = {path: entry.sha256 for path, entry in digests.items() if isinstance(entry, FileEntry)}
-
-        def is_sound(report: Report) -> bool:
-            is_known = all(entry.path in hashes or entry.node is Node.EMPTY_FOLDER for entry in entries)
-            is_settled_pass = report.ok and is_settled(report.findings) and not self.workers.losses
-            return is_known and is_settled_pass and listing(root) == entries
-
-        validate = memoize(_validated, self.cache, is_sound)
-        content = _Content(hashes, [entry.path for entry in entries if entry.path not in hashes])
         venue, full_load = self.project.release.venue, self.options.full_load
-        return validate([content], Output(root), venue, full_load, self.workers, self.cache)[0]
+        return validated(root, entries, hashes, venue, full_load, self.workers, self.cache)
 
     def validate(self, root: Path) -> Report:
         entries = listing(root)
         return self._validate_if_changed(root, entries, self._digests([e for e in entries if e.node is Node.FILE]))
-
-
-class _Content(NamedTuple):
-    sha256s: dict[str, str]
-    other_paths: list[str]
-
-
-def _validated(
-    bundles: Sequence[_Content], root: Output, venue: str, full_load: bool, workers: Workers, cache: Cache
-) -> list[Report]:
-    ((hashes, others),) = bundles
-    croissant = root.folder / layout.CROISSANT
-    if not ((layout.CROISSANT in hashes or layout.CROISSANT in others) and croissant.is_file()):
-        return [Report((finding("manifest.missing", layout.CROISSANT, "The bundle has no Croissant file."),))]
-    return [validate_file(croissant, venue=venue, full_load=full_load, workers=workers, digests=hashes, cache=cache)]
 
 
 def _changed_meanwhile(root: Path, entries: Sequence[Listed]) -> list[Finding]:

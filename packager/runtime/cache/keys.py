@@ -24,7 +24,7 @@ class Unkeyed:
 
 @dataclass(frozen=True)
 class Output(Unkeyed):
-    """The folder that a step works in, which is another in every build."""
+    """The folder that a step writes to."""
 
     folder: Path
 
