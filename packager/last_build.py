@@ -1,5 +1,6 @@
-"""The last passed build, so that one with the very same inputs and its bundle still in place has nothing to do."""
+"""The last passed build, so that the next one, with its bundle still in place, does only what an edit calls for."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from packager.core import layout
 from packager.core.hashing import digest, file_digest
 from packager.core.listing import Listed
 from packager.findings import Finding
-from packager.plan.types import Plan, PlannedFile
+from packager.plan.types import Action, Plan, PlannedFile
 from packager.publish import is_exactly
 from packager.registry.project import Project
 from packager.report import Coverage, Report
@@ -21,6 +22,7 @@ from packager.runtime.options import Options
 from packager.runtime.workers import Workers
 from packager.sanitize import Repair
 from packager.stage import Staged, TableStats
+from packager.stage.earlier import Origin
 from packager.withheld import Traces
 
 
@@ -37,39 +39,54 @@ class _Built:
     gated: bool
     table_stats: tuple[TableStats, ...]
     repairs: tuple[Repair, ...]
+    copied: dict[str, str]
+    """The SHA-256 of the source of each file that no rule filtered."""
 
 
 class LastBuild:
-    def __init__(self, cache: Cache, project: Project, plan: Plan, out: Path, options: Options) -> None:
-        self._cache, self._plan, self._out = cache, plan, out
+    def __init__(
+        self, cache: Cache, project: Project, plan: Plan, out: Path, verified: Sequence[Listed], options: Options
+    ) -> None:
+        """`verified` is what the output held when it was hashed in this run."""
+        self._cache, self._plan, self._out, self._verified = cache, plan, out, verified
         # A benchmark reads its lock, and inputs that neither ship nor are withheld.
-        is_benchmark = project.splits or project.branches or project.contract
-        self._is_on = cache.folder is not None and not is_benchmark
+        self._is_benchmark = bool(project.splits or project.branches or project.contract)
         self._key = cache.key("build", project, project.source, out, replace(options, jobs=None, progress=None))
+        built = cache.get(self._key, _Built) if verified else None
+        self._built = built if built and built.seal == _seal(out) else None
 
-    def outcome(
-        self, verified: Sequence[Listed], traced: Callable[[], Traces], workers: Workers
-    ) -> tuple[Report, Staged] | None:
-        """`verified` is what the output held when it was hashed in this run. The cheapest comparisons come first."""
-        built = self._cache.get(self._key, _Built) if self._is_on and verified else None
-        if built is None or built.plan != self._planned or built.seal != _seal(self._out):
+    def origins(self) -> dict[str, Origin]:
+        """By path, for the files that no rule filtered."""
+        # With `!/` in a real path, a repair's file is in doubt.
+        if self._built is None or any("!/" in path for path in self._built.copied):
+            return {}
+        repairs: defaultdict[str, list[Repair]] = defaultdict(list)
+        for repair in self._built.repairs:
+            repairs[repair.path.partition("!/")[0]].append(repair)
+        return {path: Origin(sha256, tuple(repairs.get(path, ()))) for path, sha256 in self._built.copied.items()}
+
+    def outcome(self, traced: Callable[[], Traces], workers: Workers) -> tuple[Report, Staged] | None:
+        """The cheapest comparisons come first."""
+        built = self._built
+        if built is None or self._is_benchmark or built.plan != self._planned:
             return None
         shipped = [entry.listed for entry in self._plan.shipped]
         self._cache.hash_ahead(shipped, workers)
         digests = dict(zip((entry.path for entry in shipped), self._cache.sha256s(shipped), strict=True))
         if built.shipped != self._shipped(digests) or built.withheld != self._withheld(traced()):
             return None
-        if not is_exactly(self._out, verified):
+        if not is_exactly(self._out, self._verified):
             return None
         self._cache.spare_all()
         report = Report(built.findings, built.coverage, built.notes, built.details, gated=built.gated)
         return report, Staged((), built.table_stats, built.repairs)
 
     def keep(self, report: Report, staged: Staged, traces: Traces, staging: Path) -> None:
-        if self._is_on and is_settled(report.findings) and (traces.inputs or not traces.folder):
+        if self._cache.folder and is_settled(report.findings) and (traces.inputs or not traces.folder):
             inputs = (_seal(staging), self._planned, self._shipped(staged.source_digests), self._withheld(traces))
             told = (report.findings, report.coverage, report.notes, dict(report.details))
-            self._cache.put(self._key, _Built(*inputs, *told, report.gated, staged.table_stats, staged.repairs))
+            copied = {e.path: staged.source_digests[e.path] for e in self._plan.files if e.action is Action.SHIP}
+            self._cache.put(self._key, _Built(*inputs, *told, report.gated, staged.table_stats, staged.repairs, copied))
 
     @cached_property
     def _planned(self) -> str:

@@ -16,7 +16,7 @@ from packager.core.wording import counted, listed, sized
 from packager.describe.bundle import describe_bundle
 from packager.findings import Severity, UsageError, finding, has_errors
 from packager.fix.remedies import with_remedies
-from packager.gate.bundle import Gate, apply_waivers, names_authors
+from packager.gate.bundle import Gate, apply_waivers, names_authors, warm_up_search
 from packager.gate.detectors import load_built_in_rules
 from packager.gate.scanner import read_options
 from packager.last_build import LastBuild
@@ -95,10 +95,10 @@ def _built(project: Project, out: Path, options: Options) -> Report:
             project, plan = _planned(project, options, workers, cache, out)
             hashed()
         require_untouched(out, options.cores, previous, cache.recent)
-        last = LastBuild(cache, project, plan, out, options)
-        if unchanged := last.outcome(previous, tracer(project, plan, workers, cache), workers):
+        last = LastBuild(cache, project, plan, out, previous, options)
+        if unchanged := last.outcome(tracer(project, plan, workers, cache), workers):
             return unchanged[0] + _decisions(plan, unchanged[1])
-        earlier = EarlierBundle(plan, out, previous, staging, cache.recent)
+        earlier = EarlierBundle(plan, out, previous, last.origins(), staging, cache.recent)
         cache.take_over = earlier.take_over
         report, built = assemble(project, plan, staging, options, workers, cache, earlier if options.cache else None)
         if built is None:
@@ -135,6 +135,7 @@ def assemble(
             stopping = {item for item in (*rule_faults, *staged.findings) if item.severity is Severity.ERROR}
             firm = tuple(replace(item, firm=True) if item in stopping else item for item in report.findings)
             return Report(firm, notes=(_NOT_GATED,)) + _decisions(plan, staged), None
+        warm_up_search(project, options, workers)
         # Tracing reads the source alone, so it need not wait for the description.
         traces = stack.enter_context(workers.in_background(tracer(project, plan, workers, cache, shared)))
         files, findings = describe_bundle(

@@ -16,7 +16,7 @@ from packager.detect.identity.project_names import ProjectNames
 from packager.detect.secrets import mask
 from packager.findings import Finding, finding
 from packager.gate.credentialed import notice_findings, without_own
-from packager.gate.detectors import detectors_for
+from packager.gate.detectors import detectors_for, load_names
 from packager.gate.listed_names import name_findings
 from packager.gate.loading import validated
 from packager.gate.placeholders import without_echoes
@@ -112,7 +112,7 @@ class Gate:
 
     def _sweep(self, entries: Sequence[Listed], cache: Cache | None = None) -> Scanned:
         project = self.project
-        identity = Identity() if self.signed else msgspec.structs.replace(project.identity, waivers=())
+        identity = _sought(project, self.options)
         detectors = [*detectors_for(identity, project.restricted_assets), self.traces.detector]
         policy = project.policy
         reading = read_options(policy.limits, ocr=self.options.ocr or policy.ocr, columns=self.traces.columns)
@@ -156,6 +156,15 @@ def generated_paths(project: Project) -> set[str]:
 def names_authors(project: Project, options: Options) -> bool:
     """Only the call or the project can lift anonymity. A bundle's own word never does."""
     return options.camera_ready or project.release.review == "single-blind"
+
+
+def _sought(project: Project, options: Options) -> Identity:
+    return Identity() if names_authors(project, options) else msgspec.structs.replace(project.identity, waivers=())
+
+
+def warm_up_search(project: Project, options: Options, workers: Workers) -> None:
+    """Has idle workers compile the names."""
+    workers.warm_up(partial(load_names, _sought(project, options)))
 
 
 def _credits_the_dataset(item: Finding, project: Project) -> bool:

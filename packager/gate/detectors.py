@@ -29,3 +29,8 @@ def load_built_in_rules(_: None) -> None:
     batch = Batch([Text(b"warm", Kind.PROSE)])
     for make in detectors_for(Identity(), RestrictedAssets()):
         list(make().text(batch))
+
+
+def load_names(identity: Identity, _: None) -> None:
+    """For `Workers.warm_up` too."""
+    IdentityDetector(identity)

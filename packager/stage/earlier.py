@@ -11,8 +11,16 @@ from packager.core import layout
 from packager.core.hashing import Recent
 from packager.core.listing import Listed, stamp_of
 from packager.plan.types import Plan
+from packager.sanitize import Repair
 
 _GENERATED = frozenset(path.casefold() for path in layout.GENERATED)
+
+
+class Origin(NamedTuple):
+    """What a file of that bundle was made from, under the very registries of this run."""
+
+    sha256: str
+    repairs: tuple[Repair, ...]
 
 
 class Earlier(NamedTuple):
@@ -22,6 +30,7 @@ class Earlier(NamedTuple):
     size: int
     stamp: int
     sha256: str
+    origin: Origin | None
 
     def link(self, staged: str) -> int | None:
         """Gives it a second name until the bundles change places, and returns its new stamp. None if it cannot."""
@@ -46,15 +55,24 @@ class EarlierBundle:
     A repair is no such write, since it makes a new file.
     """
 
-    def __init__(self, plan: Plan, out: Path, verified: Sequence[Listed], staging: Path, recent: Recent) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        out: Path,
+        verified: Sequence[Listed],
+        origins: Mapping[str, Origin],
+        staging: Path,
+        recent: Recent,
+    ) -> None:
         self._verified, self._staging, self._recent = verified, staging, recent
         self._stamps: dict[str, int] = {}
         self.files: dict[str, Earlier] = {}
         with suppress(OSError):
             if verified and out.stat().st_dev == staging.stat().st_dev:
-                edited = (".json", ".arrow") if any(entry.path.endswith(".arrow") for entry in plan.files) else ()
+                paths = (*(entry.path for entry in plan.files), *(entry.path for entry in verified))
+                edited = (".json", ".arrow") if any(path.endswith(".arrow") for path in paths) else ()
                 self.files = {
-                    entry.path: Earlier(entry.file, entry.size, entry.stamp, sha256)
+                    entry.path: Earlier(entry.file, entry.size, entry.stamp, sha256, origins.get(entry.path))
                     for entry in verified
                     if (sha256 := recent.as_listed(entry))
                     if (name := entry.path.casefold()) not in _GENERATED and not name.endswith(edited)

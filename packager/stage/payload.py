@@ -168,6 +168,14 @@ class _Copied(NamedTuple):
 Job = _Copied | _Filtered
 
 
+class _Written(NamedTuple):
+    file: FileEntry
+    source_sha256: str
+    repairs: Sequence[Repair]
+    mark: int | None
+    """Its stamp, if it is linked to the earlier bundle."""
+
+
 def _bytes_of(batch: Sequence[Job]) -> int:
     return sum(job.entry.size for job in batch)
 
@@ -191,35 +199,43 @@ class _StageBatch:
     target: str
 
     def __call__(self, batch: Sequence[Job]) -> Staged:
-        project = self.rules.project
-        findings, repairs, digests, files, linked = [], [], {}, [], {}
+        findings: list[Finding] = []
+        written = []
         for job in batch:
-            entry = job.entry
-            staged = f"{self.target}/{entry.path}"
+            staged = f"{self.target}/{job.entry.path}"
             try:
                 if isinstance(job, _Filtered):
-                    digest, head, notes = self._assemble(job, Path(staged))
+                    sha256, head, notes = self._assemble(job, Path(staged))
                     findings += notes
-                elif job.earlier and (taken := _take_over(entry, job.earlier, staged)):
-                    digest, (linked[entry.path], head) = job.earlier.sha256, taken
+                    mark = None
                 else:
-                    digest, head = _copy(entry, staged)
+                    sha256, head, mark = _link_or_copy(job, staged)
             except TableError as fault:
-                findings.append(fault.finding(entry.path))
+                findings.append(fault.finding(job.entry.path))
             except (OSError, SourceChanged) as fault:
-                findings.append(source_finding(entry, fault))
+                findings.append(source_finding(job.entry, fault))
             else:
-                digests[entry.path] = digest
-                repairs += (own := repair_for(project, staged, entry.path, head))
-                is_copy = not own and not isinstance(job, _Filtered)
-                files.append(FileEntry(entry.path, entry.size, digest) if is_copy else hashed_file(entry.path, staged))
-                if entry.path not in linked:
-                    os.chmod(staged, 0o644)  # noqa: PTH101
-                elif own:
-                    del linked[entry.path]
+                written.append(self._repaired(job, staged, sha256, head, mark))
                 continue
             Path(staged).unlink(missing_ok=True)
-        return Staged(tuple(findings), (), tuple(repairs), digests, tuple(files), linked)
+        return Staged(
+            tuple(findings),
+            repairs=tuple(repair for item in written for repair in item.repairs),
+            source_digests={item.file.path: item.source_sha256 for item in written},
+            files=tuple(item.file for item in written),
+            linked={item.file.path: item.mark for item in written if item.mark is not None},
+        )
+
+    def _repaired(self, job: Job, staged: str, sha256: str, head: bytes, mark: int | None) -> _Written:
+        path = job.entry.path
+        if mark is not None and isinstance(job, _Copied) and (earlier := job.earlier) and earlier.origin:
+            return _Written(FileEntry(path, earlier.size, earlier.sha256), sha256, earlier.origin.repairs, mark)
+        repairs = repair_for(self.rules.project, staged, path, head)
+        if mark is None:
+            os.chmod(staged, 0o644)  # noqa: PTH101
+        if repairs or isinstance(job, _Filtered):
+            return _Written(hashed_file(path, staged), sha256, repairs, None)
+        return _Written(FileEntry(path, job.entry.size, sha256), sha256, (), mark)
 
     def _assemble(self, filtered: _Filtered, staged: Path) -> tuple[str, bytes, list[Finding]]:
         entry = filtered.entry
@@ -235,18 +251,15 @@ class _StageBatch:
             return filtered.source_sha256 or read_still(entry, filtered.stamp, len), stream.read(_HEAD_BYTES), notes
 
 
-def _take_over(entry: PlannedFile, earlier: Earlier, staged: str) -> tuple[int, bytes] | None:
-    """The new stamp and the head, if the source still has the very bytes of the earlier file."""
-    if entry.size != earlier.size:
-        return None
-    sha256, head = _read(entry, len)
-    mark = earlier.link(staged) if sha256 == earlier.sha256 else None
-    return None if mark is None else (mark, head)
-
-
-def _copy(entry: PlannedFile, staged: str) -> tuple[str, bytes]:
+def _link_or_copy(job: _Copied, staged: str) -> tuple[str, bytes, int | None]:
+    """The source's SHA-256 and head, and the new stamp of the earlier file if that was made from these very bytes."""
+    entry, earlier = job
+    if earlier and (earlier.origin or earlier.size == entry.size):
+        sha256, head = _read(entry, len)
+        if sha256 == (earlier.origin or earlier).sha256 and (mark := earlier.link(staged)) is not None:
+            return sha256, head, mark
     with open(staged, "wb", buffering=_HEAD_BYTES) as stream:  # noqa: PTH123  (a Path costs more than the copy)
-        return _read(entry, stream.write)
+        return *_read(entry, stream.write), None
 
 
 def _read(entry: PlannedFile, write: Callable[[bytes], object]) -> tuple[str, bytes]:

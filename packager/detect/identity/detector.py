@@ -38,7 +38,7 @@ MASK = "[redacted]"
 
 class IdentityDetector(Detector):
     def __init__(self, identity: Identity, generic: bool = True) -> None:
-        self._search = Search(identity, generic=generic)
+        self._search = search_for(identity) if generic else Search(identity, generic=False)
         self._generic = generic
 
     def text(self, batch: Batch) -> Iterator[Finding]:

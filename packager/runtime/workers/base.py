@@ -82,7 +82,7 @@ class Workers:
                     self.close()
 
     def warm_up(self, task: Callable[[None], object]) -> None:
-        """Lets an idle core run a task whose only effect is that later ones start sooner."""
+        """Gives the running workers, or else the first, a task whose only effect is that later ones start sooner."""
 
     def _show(self, label: str, done: int, total: int) -> None:
         if self._shown in (None, threading.get_ident()):

@@ -88,7 +88,7 @@ class ProcessWorkers(Workers):
             with suppress(Exception):  # the real task will meet the same fault, and report it
                 self._call(pickle.dumps(task), None, self._seconds)
 
-        if self.jobs > 1:
+        for _ in range(min(self.jobs, len(self._started) or 1) if self.jobs > 1 else 0):
             threading.Thread(target=run, daemon=True).start()
 
     def _call(self, task: bytes, item: object, seconds: float) -> Any:
