@@ -5,17 +5,23 @@ import json
 import os
 import random
 import shutil
+import sys
+import time
 from functools import partial
 
 import pytest
 
 from packager import pipeline
+from packager.describe.croissant.resources import MOST_LIKE_FILES
 from packager.findings import UsageError
 from packager.gate import scanner
 from packager.pipeline import build_bundle, check_bundle
 from packager.publish import publish
 from packager.runtime.options import Options
 from packager.runtime.workers import Workers
+from packager.stage import payload
+from packager.validation import validate_file
+from packager.validation.inputs import paths_read
 from tests.support import USERNAME, Workspace, digests, rules
 
 SENTENCE = "the old keeper walked along the northern wall before dawn and counted every broken slate twice"
@@ -192,6 +198,60 @@ def test_a_file_that_changes_between_its_hashing_and_its_search_is_not_kept_as_c
         assert "identity.username" not in rules(check_bundle(project.bundle, project.root, Options()).errors)
     page.write_bytes(leaking)
     assert "identity.username" in rules(check_bundle(project.bundle, project.root, Options()).errors)
+
+
+def test_a_file_that_changes_after_its_cached_findings_were_taken_fails_the_gate(project, monkeypatch):
+    assert check_bundle(project.bundle, project.root, Options()).ok
+
+    def edited_last(*_):
+        project.write(project.bundle / "docs/story.md", USERNAME)
+        return []
+
+    monkeypatch.setattr("packager.gate.bundle.unruled_findings", edited_last)
+    errors = check_bundle(project.bundle, project.root, Options()).errors
+    assert [(item.rule, item.path) for item in errors] == [("manifest.changed", "docs/story.md")]
+
+
+def with_many_files(project):
+    """So many that the Croissant file names them by patterns, and no hash in it tells of an edit."""
+    for number in range(MOST_LIKE_FILES + 1):
+        project.write(f"docs/pages/{number}.md", "On slate.\n")
+        project.write(f"data/parts/part-{number:03}.csv", "beach,pebbles\nnorth,12\n")
+    assert build(project)[0].ok
+
+
+def test_validation_runs_again_only_after_an_edit_to_a_file_that_it_reads(project):
+    with_many_files(project)
+    project.write("docs/pages/0.md", "On the wall.\n")
+    assert build(project)[1] == {"Scanning"}
+    described = (project.bundle / "croissant.json").read_bytes()
+    project.write("data/parts/part-007.csv", "beach,pebbles\nnorth,13\n")
+    assert "Reading tables" in build(project)[1]
+    assert (project.bundle / "croissant.json").read_bytes() == described
+
+
+def test_validation_opens_no_file_whose_bytes_its_key_leaves_out(project):
+    with_many_files(project)
+    bundle, opened, is_watching = project.bundle, set(), [True]
+    sys.addaudithook(lambda event, args: is_watching and event == "open" and opened.add(str(args[0])))
+    assert validate_file(bundle / "croissant.json", workers=Workers(1), full_load=True).ok
+    is_watching.clear()
+    paths = set(digests(bundle))
+    assert {path for path in paths if str(bundle / path) in opened} == set(paths_read(bundle / "croissant.json", paths))
+
+
+def test_a_repaired_file_is_kept_with_its_repairs_and_is_still_known_for_a_copy(project, monkeypatch):
+    project.edit("identity", replacements=[{"find": "Marrowgate", "replace": "a town"}])
+    repairs = build(project)[0].details["repairs"]
+    assert [repair["path"] for repair in repairs] == ["docs/story.md"]
+    project.write("docs/method.md", "# Method\n")
+    time.sleep(0.05)  # A file that was only just touched is not taken over.
+    repaired, repair_for = [], payload.repair_for
+    monkeypatch.setattr(payload, "repair_for", lambda *call: repaired.append(call[2]) or repair_for(*call))
+    assert build(project)[0].details["repairs"] == repairs
+    assert os.name == "nt" or repaired == ["docs/method.md"]
+    shutil.copy(project.root / "docs/story.md", project.root / "private/story.md")
+    assert "restricted.copy" in rules(build(project)[0].errors)
 
 
 def test_a_finding_for_a_whole_folder_is_found_each_time(project):

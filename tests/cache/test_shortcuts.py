@@ -5,6 +5,8 @@ import json
 import os
 import random
 import threading
+import time
+from pathlib import PurePosixPath
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +15,21 @@ import pytest
 
 from packager.core import hashing as digests
 from packager.core.listing import listing
+from packager.core.patterns import suffix_of
+from packager.describe.tables import arrow
+from packager.detect.decodings import View
+from packager.detect.restricted.alignment import Alignment
+from packager.detect.restricted.evidence import PHRASE
+from packager.detect.restricted.passages import _Reading
 from packager.detect.restricted.store import add_to_sieve, empty_sieve, sifted
+from packager.detect.restricted.words import Words
+from packager.profile.sections import Listed
+from packager.runtime.cache import Cache
 from packager.runtime.matcher import Matcher
 from packager.runtime.workers import Workers
+from packager.runtime.workers.pool import ProcessWorkers
 from packager.tables import TableError, open_table
+from packager.tables.registry import JSONL
 
 ODD_LINES = [
     b'{"site": "closed", "site": "open"}',
@@ -103,3 +116,64 @@ def test_a_digest_is_reused_only_until_its_file_is_written_to(tmp_path, monkeypa
         if os.name != "nt":  # there, ctime is the time of creation, and only mtime tells of a write
             os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert digests.digest_files(listing(file), 2, recent)[0].sha256 == hashlib.sha256(b"b" * 2**21).hexdigest()
+
+
+@pytest.mark.parametrize("path", ["a.CSV", "d.x/a", ".env", "d/.env.Local", "a.tar.gz", "", "d/a b.c d"])
+def test_a_suffix_is_the_one_that_pathlib_gives(path):
+    assert suffix_of(path) == PurePosixPath(path).suffix.lower()
+
+
+def test_workers_take_the_digests_that_one_process_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("packager.runtime.cache.store._FILES_A_BATCH", 3)
+    for number in range(8):
+        (tmp_path / str(number)).write_bytes(b"%d" % number * (1 << 3 * number))
+    time.sleep(0.05)  # A digest of a file that was only just written is not kept.
+    files, cache = listing(tmp_path), Cache()
+    with ProcessWorkers(2, 60) as workers:
+        cache.hash_ahead(files, workers)
+    assert list(map(cache.recent.as_listed, files)) == [digests.file_digest(entry.file) for entry in files]
+
+
+def test_an_alignment_among_nearby_words_is_the_one_among_all():
+    rng, reached = random.Random(0), set()
+    for _ in range(300):
+        text = [b"w%d" % rng.randrange(60) for _ in range(rng.randint(12, 40))]
+        ours = [b"x"] * 2000
+        for word in range(0, len(text), 3):
+            ours += text[word : word + 3] if word else text[:4]
+            ours += [b"x"] * rng.choice([0, 0, 1, 39])
+        ours += [b"x"] * rng.choice([0, 2000])
+        words = Words(b" ".join(ours))
+        pieces = _Reading(View(words.data, int), words, np.zeros(len(words), bool)).aligned(2000, text, 0)
+        assert pieces == Alignment(ours, text).around(2000, 0, PHRASE)
+        reached.add(pieces[-1].ours - 2000 > 2 * (len(text) + 42))
+    assert reached == {True, False}
+
+
+def random_value(rng, kind):
+    if rng.random() < 0.1:
+        return None
+    if rng.random() < 0.02:
+        return float("nan")
+    if pa.types.is_struct(kind):
+        return {member.name: random_value(rng, member.type) for member in kind if rng.random() < 0.8}
+    if pa.types.is_list(kind):
+        return [random_value(rng, kind.value_type) for _ in range(rng.randrange(3))]
+    return rng.choice(
+        {"string": ["", "é", "a", "b", 7], "int64": [0, -3], "double": [0.0, 1.5, 2], "bool": [False]}[str(kind)]
+    )
+
+
+def test_a_view_s_column_is_the_same_whether_arrow_takes_it_whole_or_by_cell(monkeypatch):
+    inner = pa.struct({"text": pa.string(), "parts": pa.list_(pa.float64())})
+    schema = pa.schema({"a": pa.string(), "b": pa.int64(), "c": pa.bool_(), "d": inner, "e": pa.list_(inner)})
+    rng = random.Random(0)
+    tables = [[{m.name: random_value(rng, m.type) for m in schema} for _ in range(4)] for _ in range(200)]
+
+    def views():
+        return [[batch.to_pylist() for batch in arrow.batches_of(Listed(JSONL, iter(rows)), schema)] for rows in tables]
+
+    assert {arrow._need_no_converter([row["e"] for row in rows], schema.field("e").type) for rows in tables} == {0, 1}
+    whole = views()
+    monkeypatch.setattr(arrow, "_need_no_converter", lambda values, kind: False)
+    assert whole == views()

@@ -208,6 +208,8 @@ def test_check_without_the_data_is_an_error_unless_asked_for(copy):
 def test_a_name_among_the_words_of_our_own_script_counts_only_once_the_script_is_changed(copy):
     copy.edit("identity", terms=["studiolabuser"])
     assert packager.build(copy.root).errors == ()
+    archive = shutil.make_archive(copy.root / "upload", "zip", copy.bundle / "scripts")
+    assert packager.scan(archive, terms=["studiolabuser"]).errors == ()
     with (copy.bundle / layout.IDENTITY_SCRIPT).open("a") as script:
         script.write("# Edited.\n")
     assert "identity.term" in rules(packager.check(copy.bundle, project=copy.root).errors)
