@@ -89,7 +89,10 @@ def _built(project: Project, out: Path, options: Options) -> Report:
         _cache(project, options) as cache,
         options.workers(project.policy.limits) as workers,
     ):
-        workers.warm_up(load_built_in_rules)
+        if project.identity.anonymize:  # Planning compiles the names here, and staging will need them there.
+            warm_up_search(project, options, workers)
+        else:
+            workers.warm_up(load_built_in_rules)
         previous = own_bundle(out)
         with workers.in_background(partial(cache.hash_ahead, previous, workers)) as hashed:
             project, plan = _planned(project, options, workers, cache, out)

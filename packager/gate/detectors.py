@@ -34,3 +34,4 @@ def load_built_in_rules(_: None) -> None:
 def load_names(identity: Identity, _: None) -> None:
     """For `Workers.warm_up` too."""
     IdentityDetector(identity)
+    load_built_in_rules(None)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from packager.core.templating import reviewer_scripts
 from packager.detect.base import Batch, Detector
 from packager.detect.folding import plain
@@ -100,8 +102,13 @@ def _printable(data: bytes) -> str:
     return re.sub(r"\*{5,}", "****", " ".join("".join(c if c.isprintable() else " " for c in text).split()))
 
 
-@lru_cache(maxsize=4)
 def search_for(identity: Identity) -> Search:
+    """Compiled once in a process, since thirty authors take a second."""
+    return _search_for(replace(identity, waivers=(), replacements=(), anonymize=False))
+
+
+@lru_cache(maxsize=4)
+def _search_for(identity: Identity) -> Search:
     return Search(identity, generic=True)
 
 
