@@ -37,10 +37,13 @@ def seal(root: Path, name: str, version: str, files: Iterable[FileEntry], *, uns
     opening = json.dumps(head, indent=2, ensure_ascii=False).removesuffix("\n}").encode()
     manifest = opening + b',\n  "files": [\n' + lines + b"\n  ]\n}\n"
     (root / layout.MANIFEST).write_bytes(manifest)
-    summed = sorted((*listed, entry_of(layout.MANIFEST, manifest)), key=lambda entry: entry.path)
-    sums = "".join(f"{entry.sha256}  {entry.path}\n" for entry in summed if entry.path != unsummed)
-    (root / layout.CHECKSUMS).write_bytes(sums.encode())
+    summed = (entry for entry in (*listed, entry_of(layout.MANIFEST, manifest)) if entry.path != unsummed)
+    (root / layout.CHECKSUMS).write_bytes(checksum_list(summed).encode())
     return Manifest(FORMAT, name, version, listed, GENERATOR)
+
+
+def checksum_list(files: Iterable[FileEntry]) -> str:
+    return "".join(f"{entry.sha256}  {entry.path}\n" for entry in sorted(files, key=lambda entry: entry.path))
 
 
 class _Versioned(msgspec.Struct):

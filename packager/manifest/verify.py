@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from packager.core import layout
-from packager.core.hashing import FileEntry, Recent, blocks_of, digest, digest_files, file_digest
+from packager.core.hashing import FileEntry, Recent, blocks_of, digest, digest_files, hashed_file
 from packager.core.listing import Listed, Node, listing
 from packager.findings import Finding, finding
 from packager.hosts.loaded import HOSTS
-from packager.manifest.checksums import InvalidManifest, Manifest, read_manifest
+from packager.manifest.checksums import InvalidManifest, Manifest, checksum_list, read_manifest
 
 ADDED_BY_DOWNLOADS = re.compile(r"^(\.git|\.cache)(/|$)|(^|/)__pycache__/|(^|/)\.DS_Store$")
 DONE_BY_HOSTS = {
@@ -124,13 +124,17 @@ def _list_faults(root: Path, files: Sequence[FileEntry]) -> Iterator[Finding]:
     text = (root / layout.CHECKSUMS).read_bytes().decode(errors="replace")
     if "\r\n" in text:
         yield _converted(layout.CHECKSUMS)
+    manifest = root / layout.MANIFEST
+    own = hashed_file(layout.MANIFEST, manifest)
+    is_as_sealed = text.count("\n") == len(files) + 1 and text == checksum_list((*files, own))
+    if is_as_sealed and layout.MANIFEST not in expected:
+        return
     *lines, rest = text.replace("\r\n", "\n").split("\n")
     parsed = [_SUM_LINE.fullmatch(line) for line in lines]
     summed = {nfc(match[3]): match[1] for match in parsed if match}
     if rest or len(summed) < len(lines) or len({match[2] for match in parsed if match}) > 1:
         yield finding("manifest.invalid", layout.CHECKSUMS, "A line is repeated, cut off, or no `SHA256  PATH`.")
-    manifest = root / layout.MANIFEST
-    if (claimed := summed.pop(layout.MANIFEST, "")) != file_digest(manifest):
+    if (claimed := summed.pop(layout.MANIFEST, "")) != own.sha256:
         changed = finding("manifest.changed", layout.MANIFEST, f"Its SHA-256 is not the one in {layout.CHECKSUMS}.")
         yield _converted(layout.MANIFEST) if _line_endings_explain(manifest, claimed) else changed
     if layout.GIT_ATTRIBUTES not in summed:
