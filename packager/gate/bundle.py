@@ -94,7 +94,7 @@ class Gate:
             ]
             found = searched()
         findings += (*self.rows_and_names(files, found, self.cache), *typed_path_findings(project))
-        findings += _changed_meanwhile(root, entries)
+        findings += _changed_meanwhile(root, entries, digests)
         own_report = Report(tuple(findings), notes=self.traces.notes, gated=True)
         return own_report + with_source_lines(found, project, root) + loaded
 
@@ -140,10 +140,13 @@ class Gate:
         return self._validate_if_changed(root, entries, self._digests([e for e in entries if e.node is Node.FILE]))
 
 
-def _changed_meanwhile(root: Path, entries: Sequence[Listed]) -> list[Finding]:
-    """What the cache knows of a file holds for the file as it was listed."""
-    now = listing(root)
-    changed = sorted({entry.path for entry in set(now) ^ set(entries)}) if now != entries else []
+def _changed_meanwhile(root: Path, entries: Sequence[Listed], digests: Digests) -> list[Finding]:
+    """What the cache knows of a file holds for it as listed. A sync tool may touch one and change no byte."""
+    if (now := listing(root)) == entries:
+        return []
+    touched = [entry for entry in set(now) - set(entries) if entry.node is Node.FILE]
+    same = {e.path for e, again in zip(touched, digest_files(touched, 1), strict=True) if again == digests.get(e.path)}
+    changed = sorted({entry.path for entry in set(now) ^ set(entries)} - same)
     remedy = "Close what writes to the bundle, and run this again."
     return [finding("manifest.changed", path, "It changed while it was checked.", remedy=remedy) for path in changed]
 

@@ -205,6 +205,7 @@ def test_a_file_that_changes_after_its_cached_findings_were_taken_fails_the_gate
 
     def edited_last(*_):
         project.write(project.bundle / "docs/story.md", USERNAME)
+        os.utime(project.bundle / "docs/method.md", (0, 0))
         return []
 
     monkeypatch.setattr("packager.gate.bundle.unruled_findings", edited_last)
