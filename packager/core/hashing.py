@@ -1,4 +1,4 @@
-"""The one hashing loop, and the SHA-256 of many files."""
+"""Digests of streams, and the SHA-256 of many files."""
 
 import errno
 import hashlib

@@ -19,7 +19,7 @@ def folded(path: str) -> str:
 
 
 def suffix_of(path: str) -> str:
-    """In lower case, with its dot. A `PurePosixPath` gives the same, in ten times as long."""
+    """In lower case, with its dot. A `PurePosixPath` gives the same, and is slow to make."""
     stem, dot, ending = path.rpartition("/")[2].rpartition(".")
     return dot + ending.lower() if stem and ending else ""
 

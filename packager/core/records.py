@@ -30,7 +30,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class QuicklyPickled:
-    """For a frozen dataclass with slots that exists for every file. Its own way to a worker takes thrice as long."""
+    """For a frozen dataclass with slots that exists for every file. Its own pickling looks its fields up each time."""
 
     __slots__: tuple[str, ...] = ()
 

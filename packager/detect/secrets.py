@@ -9,7 +9,6 @@ from packager.catalog import words
 from packager.detect.anchors import Group
 from packager.detect.base import Batch, Detector
 from packager.detect.decodings import View
-from packager.detect.secret_rules import scanner
 from packager.findings import Finding, finding
 from packager.formats.pieces import Kind
 
@@ -39,6 +38,8 @@ def anchors() -> list[bytes]:
 
 
 def _scan(data: bytes, shift: int = 0) -> Iterator[tuple[Secret, bool]]:
+    from packager.detect.secret_rules import scanner  # Most commands that import this module never search.
+
     for found in scanner().scan(_OPENING + data + b"\n"):
         start, end = (found.location[key] - len(_OPENING) + shift for key in ("start_offset", "end_offset"))
         kind = re.split(r"[./]", found.rule_id.removesuffix(".1"))[-1]

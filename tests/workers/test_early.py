@@ -32,7 +32,7 @@ def told(program):
 
 def test_a_forked_worker_has_what_was_loaded_and_a_fault_costs_only_its_own_item():
     first, crashed, second, hung, third = told("""
-with head_start(2, tasks.load, "builtins:repr"):
+with head_start(2, "tests.workers.early_tasks:load", "builtins:repr"):
     pass
 with ProcessWorkers(1, 3) as workers:
     print(json.dumps(run(workers, ["tell", "crash", "tell", "hang", "tell"])))
@@ -44,7 +44,7 @@ with ProcessWorkers(1, 3) as workers:
 
 def test_nothing_is_forked_beside_another_thread():
     assert told("""
-with head_start(2, tasks.load, "builtins:repr"):
+with head_start(2, "tests.workers.early_tasks:load", "builtins:repr"):
     threading.Thread(target=time.sleep, args=[100], daemon=True).start()
 with ProcessWorkers(1, 60) as workers:
     print(json.dumps(run(workers, ["tell"])))
@@ -54,7 +54,7 @@ with ProcessWorkers(1, 60) as workers:
 def test_forked_workers_end_with_a_parent_that_is_killed():
     workers = told("""
 from packager.runtime.workers.early import new_process
-with head_start(3, tasks.load, "builtins:repr"):
+with head_start(3, "tests.workers.early_tasks:load", "builtins:repr"):
     pass
 processes = [new_process() for _ in range(3)]
 print(json.dumps([process.child.pid for process in processes]), flush=True)

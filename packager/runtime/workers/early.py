@@ -5,7 +5,7 @@ import pkgutil
 import queue
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -26,10 +26,10 @@ def new_process() -> Process:
 
 
 @contextmanager
-def head_start(jobs: int, load: Callable[[], object], warm_up: str) -> Iterator[None]:
+def head_start(jobs: int, load: str, warm_up: str) -> Iterator[None]:
     """Gets workers ready while the block imports the command's modules.
 
-    `warm_up` names a task that makes later ones start sooner, and `load` is its slow part, which imports nothing.
+    `warm_up` names a task that makes later ones start sooner, and `load` its slow part, which imports nothing.
     Where it is safe, both run once here and the workers are forked. NumPy's absence tells that the process is our own.
     """
     if sys.platform != "linux" or "numpy" in sys.modules:
@@ -39,7 +39,7 @@ def head_start(jobs: int, load: Callable[[], object], warm_up: str) -> Iterator[
         return
     os.environ.update(ENVIRONMENT | dict(os.environ))
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(load)
+        thread.submit(pkgutil.resolve_name(load))
         yield
     with suppress(Exception):  # a real task will meet the same fault, and report it
         pkgutil.resolve_name(warm_up)(None)
